@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 import gima
-from gima.calibration.example import simulated_times
-from gima.calibration.fitted import PARAMETERS, pulled
+from gima.calibration.cycles.example import simulated_times
+from gima.calibration.cycles.fitted import PARAMETERS, pulled
 
 DESIGNS = ((25, 30, 100), (100, 60, 30))  # people, trials, studies
 NEW_PEOPLE = 1_000

@@ -73,7 +73,7 @@ def write_file(path: Path) -> None:
     django.setup()
     import large_files as make
 
-    from gima.calibration.example import example_file
+    from gima.calibration.cycles.example import example_file
     from workbench.parameters import describe
     from workbench.registry import registry
 

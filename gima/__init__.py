@@ -3,21 +3,21 @@
 The public names are those in `__all__`. Every module is private.
 """
 
-from gima.architecture import ACTIONS, EXAM_ARCHITECTURE, Action, Architecture
-from gima.calibration.fitted import Calibration
-from gima.calibration.outcome import TimesFit, calibrate
-from gima.calibration.paper import PaperFit, calibrate_to_paper
-from gima.exam_file import read_statements
-from gima.forecasting import Forecast, forecast
-from gima.goals import Goal, exam_goals
-from gima.influence import CALIBRATED, NEUTRAL, REFITTED, Influence
-from gima.influence_file import read_goals, read_influence
-from gima.reflective import REFLECTIVE
-from gima.replication import Replication, replicate
-from gima.simulator import Learning, Round, Simulator
-from gima.statements import PAPER_STATEMENTS, Question
-from gima.study import Study, simulate
-from gima.trends import Trend
+from gima.calibration.cycles.fitted import Calibration
+from gima.calibration.cycles.report import TimesFit, calibrate
+from gima.files.exams import read_statements
+from gima.files.influence import read_goals, read_influence
+from gima.forecasts.cycles import Forecast, forecast
+from gima.model.architecture import ACTIONS, EXAM_ARCHITECTURE, Action, Architecture
+from gima.model.goals import Goal, exam_goals
+from gima.model.influence import CALIBRATED, NEUTRAL, REFITTED, Influence
+from gima.model.reflective import REFLECTIVE
+from gima.model.simulator import Learning, Round, Simulator
+from gima.model.statements import PAPER_STATEMENTS, Question
+from gima.paper.fitting import PaperFit, calibrate_to_paper
+from gima.paper.replication import Replication, replicate
+from gima.simulation.study import Study, simulate
+from gima.simulation.trends import Trend
 
 __all__ = [
     "ACTIONS",

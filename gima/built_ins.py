@@ -5,11 +5,11 @@ from typing import Any
 from django.apps.registry import Apps
 from django.db import transaction
 
-from gima.architecture import ACTIONS, EXAM_ARCHITECTURE
-from gima.goals import exam_goals
-from gima.influence import CALIBRATED, NEUTRAL, REFITTED
-from gima.reflective import REFLECTIVE
-from gima.statements import PAPER_STATEMENTS
+from gima.model.architecture import ACTIONS, EXAM_ARCHITECTURE
+from gima.model.goals import exam_goals
+from gima.model.influence import CALIBRATED, NEUTRAL, REFITTED
+from gima.model.reflective import REFLECTIVE
+from gima.model.statements import PAPER_STATEMENTS
 
 PAPER_EXAM = "paper"
 DEFAULT_INFLUENCE = "refitted"

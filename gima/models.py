@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
-from gima import architecture, goals
-from gima.simulator import Simulator
-from gima.statements import Item, join_item, split_item
+from gima.model import architecture, goals
+from gima.model.simulator import Simulator
+from gima.model.statements import Item, join_item, split_item
 from workbench.fields import JSONText
 from workbench.names import Named
 

@@ -7,7 +7,7 @@ import make_reference
 import pytest
 from django.conf import settings
 
-from gima.calibration.example import example_file
+from gima.calibration.cycles.example import example_file
 from tests.metareasoning.test_traces import logs
 from tests.settings import ROOT
 from tests.support import example

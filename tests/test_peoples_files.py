@@ -10,7 +10,7 @@ import numpy as np
 import openpyxl
 import pytest
 
-from gima.calibration.example import example_file
+from gima.calibration.cycles.example import example_file
 from tests.metareasoning.test_traces import logs
 from tests.settings import ROOT
 from tests.support import example

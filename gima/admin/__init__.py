@@ -8,13 +8,13 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 
-from gima import goals
 from gima.admin.forms import SYMBOL_FIELDS, ExamForm, GoalSetForm, InfluenceForm
 from gima.admin.grid import render_grids
-from gima.architecture import Architecture
-from gima.influence import Influence
+from gima.model import goals
+from gima.model.architecture import Architecture
+from gima.model.influence import Influence
+from gima.model.statements import split_item
 from gima.models import Calibration, Exam, Goal, GoalSet, InfluenceSet, InternalAction, Subject
-from gima.statements import split_item
 from workbench.errors import counted
 from workbench.named_admin import NamedAdmin, OpenAdmin
 

@@ -6,12 +6,12 @@ from django import forms
 
 from gima.admin.goal_rows import GoalRowsWidget, as_rows, from_rows
 from gima.admin.grid import GridWidget
-from gima.architecture import ACTIONS, Architecture
-from gima.exam_file import as_lines, parse_lines
-from gima.goals import READ_OPTIONS
-from gima.influence import DEFAULT_SYMBOL_VALUES, SYMBOLS, Influence
+from gima.files.exams import as_lines, parse_lines
+from gima.model.architecture import ACTIONS, Architecture
+from gima.model.goals import READ_OPTIONS
+from gima.model.influence import DEFAULT_SYMBOL_VALUES, SYMBOLS, Influence
+from gima.model.statements import Item, count_words
 from gima.models import Exam, Goal, GoalSet, InfluenceSet, InternalAction
-from gima.statements import Item, count_words
 from workbench.errors import InputError
 from workbench.named_admin import NamedForm
 

@@ -10,10 +10,10 @@ from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 
 from gima.admin.grid import parse_cell
-from gima.architecture import Architecture
-from gima.goals import MAX_GOALS, Goal
-from gima.influence import Cell, Influence
-from gima.simulator import Simulator
+from gima.model.architecture import Architecture
+from gima.model.goals import MAX_GOALS, Goal
+from gima.model.influence import Cell, Influence
+from gima.model.simulator import Simulator
 from workbench.errors import InputError, suggest
 from workbench.parameters import as_text
 from workbench.reading.columns import quoted

@@ -7,8 +7,8 @@ from django import forms
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 
-from gima.architecture import Architecture
-from gima.influence import SYMBOLS, Cell
+from gima.model.architecture import Architecture
+from gima.model.influence import SYMBOLS, Cell
 from workbench.parameters import as_text
 from workbench.reading.numerals import parse_number
 

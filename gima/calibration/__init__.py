@@ -1,1 +1,1 @@
-"""Fit the simulator to response times, or to the paper's tables."""
+"""Fit people's response times: item by item, by GIMA's cycles, or from totals alone."""

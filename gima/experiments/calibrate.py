@@ -6,15 +6,15 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from gima import models
-from gima.calibration.example import TRUTH, example_file
-from gima.calibration.outcome import TimesFit
-from gima.calibration.paper import MAX_SETS, MIN_STUDIES, SETS, STUDIES, PaperFit, PaperSearch
-from gima.calibration.search import Search
-from gima.calibration.times import Times, read_times
+from gima.calibration.cycles.example import TRUTH, example_file
+from gima.calibration.cycles.report import TimesFit
+from gima.calibration.cycles.search import Search
+from gima.calibration.cycles.times import Times, read_times
 from gima.experiments import stored
 from gima.experiments.calibrate_charts import paper_charts, times_charts
-from gima.experiments.shared import InfluenceParameters, OptionColumns, resolve_influence, work_of
-from gima.simulator import Simulator
+from gima.experiments.parameters import InfluenceParameters, OptionColumns, resolve_influence, work_of
+from gima.model.simulator import Simulator
+from gima.paper.fitting import MAX_SETS, MIN_STUDIES, SETS, STUDIES, PaperFit, PaperSearch
 from workbench import (
     Context,
     Experiment,

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from gima.calibration.holdout import RATES
-from gima.calibration.outcome import GIMA, WORDS_PER_MINUTE, TimesFit
-from gima.calibration.paper import PaperFit
-from gima.claims import NEGLIGIBLE_MS
+from gima.calibration.cycles.holdout import RATES
+from gima.calibration.cycles.report import GIMA, WORDS_PER_MINUTE, TimesFit
 from gima.experiments.replicate import statistics_chart
+from gima.paper.claims import NEGLIGIBLE_MS
+from gima.paper.fitting import PaperFit
 from workbench import Axis, Band, Chart, Line, Scatter
 from workbench.charts import Figure, Layer
 from workbench.intervals import ENDS, mean_interval

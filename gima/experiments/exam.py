@@ -7,11 +7,11 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from gima.calibration.fitted import Calibration
+from gima.calibration.cycles.fitted import Calibration
 from gima.experiments import stored
 from gima.experiments.exam_charts import exam_charts
 from gima.experiments.model import ModelChoice, calibration_of, resolve_model, simulator_of
-from gima.experiments.shared import (
+from gima.experiments.parameters import (
     MORE,
     ExamReading,
     ExamSource,
@@ -21,13 +21,13 @@ from gima.experiments.shared import (
     statements_of,
     work_of,
 )
+from gima.model.simulator import CYCLE_MS, Learning
+from gima.model.statements import count_words
 from gima.models import Exam, GoalSet, InfluenceSet
-from gima.plan import MAX_ROUNDS, Plan
-from gima.sample import MAX_ACTIONS
-from gima.simulator import CYCLE_MS, Learning
-from gima.statements import count_words
-from gima.study import Study
-from gima.tally import Tally
+from gima.simulation.plan import MAX_ROUNDS, Plan
+from gima.simulation.sample import MAX_ACTIONS
+from gima.simulation.study import Study
+from gima.simulation.sums import Tally
 from workbench import Context, Experiment, Name, Result, Submission, Unit, Values, Widget, Work
 from workbench.errors import counted
 

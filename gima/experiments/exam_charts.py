@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from gima.kernel.layout import ALL, CYCLES, STAGES
-from gima.sample import SampledRound
-from gima.study import Study
-from gima.tables import blank_forbidden, conceptual_to_regulation
-from gima.tally import MEASURES, Tally
-from gima.trends import Trend, mean_from_sums
+from gima.simulation.sample import SampledRound
+from gima.simulation.study import Study
+from gima.simulation.sums import MEASURES, Tally
+from gima.simulation.tables import blank_forbidden, conceptual_to_regulation
+from gima.simulation.trends import Trend, mean_from_sums
 from workbench import Axis, Band, Bars, Chart, HeatMap, Line, Scatter, Strip
 from workbench.charts import Figure, Layer
 from workbench.intervals import ENDS

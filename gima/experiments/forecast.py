@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from gima.experiments.model import ModelChoice, calibration_of, resolve_model, simulator_of
-from gima.experiments.shared import (
+from gima.experiments.parameters import (
     MORE,
     ExamReading,
     ExamSource,
@@ -16,11 +16,11 @@ from gima.experiments.shared import (
     statements_of,
     work_of,
 )
-from gima.forecasting import PREPARATION, Forecast, clock
-from gima.plan import MAX_ROUNDS
-from gima.population import MAX_LEVELS, MAX_SUBJECTS, MIN_SUBJECTS, Population
-from gima.simulator import HYPOTHESISED_CYCLE_MS, Simulator
-from gima.statements import count_words
+from gima.forecasts.cycles import PREPARATION, Forecast, clock
+from gima.forecasts.population import MAX_LEVELS, MAX_SUBJECTS, MIN_SUBJECTS, Population
+from gima.model.simulator import HYPOTHESISED_CYCLE_MS, Simulator
+from gima.model.statements import count_words
+from gima.simulation.plan import MAX_ROUNDS
 from workbench import Axis, Bars, Chart, Context, Experiment, Line, Result, Scatter, Submission, Unit, Values, Work
 from workbench.charts import Figure, Layer
 from workbench.errors import counted

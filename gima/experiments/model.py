@@ -6,13 +6,13 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from gima import models
-from gima.architecture import EXAM_ARCHITECTURE
-from gima.calibration.fitted import Calibration
-from gima.experiments.shared import MORE, ModelParameters, matrix_reading, note_symbols, resolve_influence
-from gima.goals import MAX_COUNT, READ_OPTIONS
-from gima.influence_file import read_goals
-from gima.simulator import Simulator
-from gima.statements import Lengths
+from gima.calibration.cycles.fitted import Calibration
+from gima.experiments.parameters import MORE, ModelParameters, matrix_reading, note_symbols, resolve_influence
+from gima.files.influence import read_goals
+from gima.model.architecture import EXAM_ARCHITECTURE
+from gima.model.goals import MAX_COUNT, READ_OPTIONS
+from gima.model.simulator import Simulator
+from gima.model.statements import Lengths
 from workbench import File, Name, Submission, Values, Widget
 
 

@@ -6,14 +6,14 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from gima import published
-from gima.architecture import EXAM_ARCHITECTURE
-from gima.claims import NEGLIGIBLE_MS
 from gima.experiments.exam_charts import ROUND, all_trials_chart, describe_slope, trend_layers
-from gima.experiments.shared import ModelParameters, load_kernel, resolve_influence, work_of
-from gima.influence import Influence
-from gima.plan import Plan
-from gima.replication import (
+from gima.experiments.parameters import ModelParameters, load_kernel, resolve_influence, work_of
+from gima.model.architecture import EXAM_ARCHITECTURE
+from gima.model.influence import Influence
+from gima.model.simulator import CYCLE_MS
+from gima.paper import published
+from gima.paper.claims import NEGLIGIBLE_MS
+from gima.paper.replication import (
     MIN_STUDIES,
     NEAR_MAXIMUM,
     SLOPE_EDGES_MS,
@@ -22,7 +22,7 @@ from gima.replication import (
     replication_plan,
     sum_studies,
 )
-from gima.simulator import CYCLE_MS
+from gima.simulation.plan import Plan
 from workbench import (
     Axis,
     Band,

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from gima.experiments.shared import statements_of
-from gima.goals import READ_OPTIONS
+from gima.experiments.parameters import statements_of
+from gima.model.goals import READ_OPTIONS
+from gima.model.simulator import Learning, Simulator
 from gima.models import Exam, GoalSet, InfluenceSet, Subject
-from gima.simulator import Learning, Simulator
 from workbench import Context, InputError, Submission, Values
 from workbench.errors import counted
 from workbench.names import Named

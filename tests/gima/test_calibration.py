@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 
 import gima
-from gima.calibration.example import TRUTH, simulated_times
-from gima.calibration.fitted import pulled
-from gima.calibration.holdout import regression
-from gima.calibration.times import read_times
+from gima.calibration.cycles.example import TRUTH, simulated_times
+from gima.calibration.cycles.fitted import pulled
+from gima.calibration.cycles.holdout import regression
+from gima.calibration.cycles.times import read_times
 from gima.models import Calibration
 from workbench import InputError
 from workbench.accounts import local_user

@@ -4,9 +4,9 @@ import pytest
 from scipy import stats
 
 import gima
-from gima import published
-from gima.calibration.paper import keeps_preferences
-from gima.claims import verdict
+from gima.paper import published
+from gima.paper.claims import verdict
+from gima.paper.fitting import keeps_preferences
 from tests.settings import ROOT
 
 PRINTED = ROOT / "gima" / "data" / "published_trials.csv"

@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 import gima
-from gima import plan
+from gima.simulation import plan
 
 
 @pytest.fixture(scope="module")

@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from gima import published
-from gima.architecture import EXAM_ARCHITECTURE
-from gima.claims import CLAIMS
-from gima.influence import STATED, Influence, patterned
-from gima.outcome import Outcome
-from gima.plan import Plan
-from gima.replication import Replication, StudySums, replication_plan, sum_studies
-from gima.simulator import PROBABILITY_ADDITION
-from gima.trends import Floats
+from gima.model.architecture import EXAM_ARCHITECTURE
+from gima.model.influence import STATED, Influence, patterned
+from gima.model.simulator import PROBABILITY_ADDITION
+from gima.paper import published
+from gima.paper.claims import CLAIMS
+from gima.paper.replication import Replication, StudySums, replication_plan, sum_studies
+from gima.results import Outcome
+from gima.simulation.plan import Plan
+from gima.simulation.trends import Floats
 from workbench.contract import Values
 from workbench.errors import InputError
 from workbench.intervals import bounded

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from gima.calibration.fitted import PARAMETERS, SEARCHED, Calibration, pulled
-from gima.calibration.holdout import RATES, Prediction, gather, regression
-from gima.calibration.search import Search
-from gima.calibration.times import read_times
-from gima.influence import REFITTED, Influence
-from gima.outcome import Outcome
-from gima.simulator import HYPOTHESISED_CYCLE_MS, Simulator
-from gima.trends import Floats
+from gima.calibration.cycles.fitted import PARAMETERS, SEARCHED, Calibration, pulled
+from gima.calibration.cycles.holdout import RATES, Prediction, gather, regression
+from gima.calibration.cycles.search import Search
+from gima.calibration.cycles.times import read_times
+from gima.model.influence import REFITTED, Influence
+from gima.model.simulator import HYPOTHESISED_CYCLE_MS, Simulator
+from gima.results import Outcome
+from gima.simulation.trends import Floats
 from workbench.contract import NextRound, Values
 from workbench.errors import counted
 from workbench.intervals import ENDS, bounded, mean_interval, wilson

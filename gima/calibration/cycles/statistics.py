@@ -6,8 +6,8 @@ A person's cycle duration multiplies all their times. So on a log scale, and abo
 import numpy as np
 from numpy.typing import NDArray
 
-from gima.calibration.times import Times
-from gima.trends import Floats
+from gima.calibration.cycles.times import Times
+from gima.simulation.trends import Floats
 
 
 class Statistics:

@@ -7,9 +7,9 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from gima.plan import Plan
-from gima.simulator import Round
-from gima.trends import Floats
+from gima.model.simulator import Round
+from gima.simulation.plan import Plan
+from gima.simulation.trends import Floats
 
 MAX_SAMPLED_ROUNDS = 1_000
 MAX_TRIALS = 10_000

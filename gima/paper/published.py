@@ -8,9 +8,9 @@ import numpy as np
 
 from gima.kernel import layout
 from gima.kernel.layout import CYCLES, LONGEST, SHORTEST, STAGES
-from gima.simulator import CYCLE_MS
-from gima.tally import MEASURES, SELECTIONS
-from gima.trends import Floats, Trend, ordinary_trend
+from gima.model.simulator import CYCLE_MS
+from gima.simulation.sums import MEASURES, SELECTIONS
+from gima.simulation.trends import Floats, Trend, ordinary_trend
 
 SUBJECTS, ROUNDS = 3, 10
 STATED_SLOPE_MS = 127.2  # as the paper's text gives it; shown only beside the recomputed value

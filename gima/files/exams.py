@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from string import ascii_lowercase, ascii_uppercase
 from typing import Any
 
-from gima.statements import Item, Question, count_words, join_item, split_item
+from gima.model.statements import Item, Question, count_words, join_item, split_item
 from workbench.errors import InputError, counted
 from workbench.reading import Column, Data, Source, fold, read_table
 from workbench.reading.data import MISSING

@@ -1,9 +1,9 @@
 """An example over all 18 IAs: a subject who plans, monitors and evaluates. Its values are illustrative."""
 
-from gima.architecture import ACTIONS, Architecture
-from gima.goals import Count, Goal
-from gima.influence import Influence
-from gima.simulator import Simulator
+from gima.model.architecture import ACTIONS, Architecture
+from gima.model.goals import Count, Goal
+from gima.model.influence import Influence
+from gima.model.simulator import Simulator
 
 # Each goal's targets and count, and the types that it pulls towards. It pushes away from the rest.
 # A trial ends in layer 3, so only the next statement's sensory event can lead straight back to perception.

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from gima.goals import READ_OPTIONS
-from gima.influence import Influence
-from gima.simulator import Simulator
-from gima.statements import Lengths
-from gima.trends import Floats
+from gima.model.goals import READ_OPTIONS
+from gima.model.influence import Influence
+from gima.model.simulator import Simulator
+from gima.model.statements import Lengths
+from gima.simulation.trends import Floats
 from workbench.errors import counted
 
 MAX_ADDITION, MAX_PULL = 0.2, 0.4

@@ -4,10 +4,10 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from gima.architecture import ACTIONS, EXAM_ARCHITECTURE, LAYERS, MODES, Architecture
-from gima.goals import READ_OPTIONS, Goal
-from gima.influence import DASHES, DEFAULT_SYMBOL_VALUES, SYMBOLS, Cell, Influence
-from gima.simulator import Simulator
+from gima.model.architecture import ACTIONS, EXAM_ARCHITECTURE, LAYERS, MODES, Architecture
+from gima.model.goals import READ_OPTIONS, Goal
+from gima.model.influence import DASHES, DEFAULT_SYMBOL_VALUES, SYMBOLS, Cell, Influence
+from gima.model.simulator import Simulator
 from workbench.errors import InputError, counted, suggest
 from workbench.reading import Column, Data, Source, fold, read_table
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from gima.calibration.fitted import pulled
-from gima.calibration.times import Times
-from gima.simulator import Simulator
-from gima.trends import Floats
+from gima.calibration.cycles.fitted import pulled
+from gima.calibration.cycles.times import Times
+from gima.model.simulator import Simulator
+from gima.simulation.trends import Floats
 from workbench.reading import InputFile
 
 TRUTH = {

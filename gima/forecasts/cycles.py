@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from gima.calibration.fitted import Calibration
-from gima.outcome import Outcome
-from gima.population import Population
-from gima.simulator import HYPOTHESISED_CYCLE_MS, Simulator
-from gima.statements import PAPER_STATEMENTS, Item, count_words
-from gima.tables import statement_columns
-from gima.trends import Floats
+from gima.calibration.cycles.fitted import Calibration
+from gima.forecasts.population import Population
+from gima.model.simulator import HYPOTHESISED_CYCLE_MS, Simulator
+from gima.model.statements import PAPER_STATEMENTS, Item, count_words
+from gima.results import Outcome
+from gima.simulation.tables import statement_columns
+from gima.simulation.trends import Floats
 from workbench.contract import Values
 from workbench.errors import InputError, counted
 from workbench.intervals import bounded, mean_interval, wilson

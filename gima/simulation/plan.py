@@ -7,9 +7,9 @@ from functools import cached_property, reduce
 from itertools import islice
 from operator import add
 
-from gima.simulator import Batch, Learning, Round, Simulator
-from gima.statements import Lengths
-from gima.tally import Tally
+from gima.model.simulator import Batch, Learning, Round, Simulator
+from gima.model.statements import Lengths
+from gima.simulation.sums import Tally
 from workbench.errors import InputError
 
 MAX_ROUNDS = 1_000

@@ -9,10 +9,10 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from gima.exam_file import STATEMENT_SYNONYMS, options_by_row, read_with_options
-from gima.goals import MAX_COUNT
-from gima.statements import Lengths
-from gima.trends import Floats
+from gima.files.exams import STATEMENT_SYNONYMS, options_by_row, read_with_options
+from gima.model.goals import MAX_COUNT
+from gima.model.statements import Lengths
+from gima.simulation.trends import Floats
 from workbench.errors import InputError, counted
 from workbench.reading import Column, Data, Source, fold
 from workbench.reading.columns import PARTICIPANT

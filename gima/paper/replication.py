@@ -8,16 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from gima import published
-from gima.claims import CLAIMS, Finding, headline, judge
-from gima.influence import REFITTED, Influence
-from gima.outcome import Outcome
-from gima.plan import Plan
-from gima.simulator import PROBABILITY_ADDITION, Batch, Simulator
-from gima.statements import PAPER_STATEMENTS, count_words
-from gima.tables import conceptual_to_regulation
-from gima.tally import Tally, with_squares
-from gima.trends import Floats, spread
+from gima.model.influence import REFITTED, Influence
+from gima.model.simulator import PROBABILITY_ADDITION, Batch, Simulator
+from gima.model.statements import PAPER_STATEMENTS, count_words
+from gima.paper import published
+from gima.paper.claims import CLAIMS, Finding, headline, judge
+from gima.results import Outcome
+from gima.simulation.plan import Plan
+from gima.simulation.sums import Tally, with_squares
+from gima.simulation.tables import conceptual_to_regulation
+from gima.simulation.trends import Floats, spread
 from workbench.errors import InputError
 from workbench.intervals import bounded
 from workbench.results import Table, plain

@@ -10,7 +10,7 @@ from itertools import combinations_with_replacement
 import numpy as np
 from numpy.typing import NDArray
 
-from gima.trends import Floats
+from gima.simulation.trends import Floats
 
 _DEGREE = 4
 _PARTICLES = 600

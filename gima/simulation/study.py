@@ -7,14 +7,14 @@ from functools import cached_property, reduce
 from operator import add
 from typing import Any
 
-from gima.outcome import Outcome
-from gima.plan import Plan
-from gima.sample import Sample, take_sample
-from gima.simulator import CYCLE_MS, Learning, Round, Simulator
-from gima.statements import PAPER_STATEMENTS, Item, count_words
-from gima.tables import exam_tables
-from gima.tally import Tally
-from gima.trends import Trend, mean_from_sums
+from gima.model.simulator import CYCLE_MS, Learning, Round, Simulator
+from gima.model.statements import PAPER_STATEMENTS, Item, count_words
+from gima.results import Outcome
+from gima.simulation.plan import Plan
+from gima.simulation.sample import Sample, take_sample
+from gima.simulation.sums import Tally
+from gima.simulation.tables import exam_tables
+from gima.simulation.trends import Trend, mean_from_sums
 from workbench.errors import InputError
 from workbench.results import Table, plain
 from workbench.threads import map_in_order

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gima.calibration import surface
-from gima.calibration.fitted import SEARCHED, from_cube, pulled
-from gima.calibration.holdout import REPEATS, predict
-from gima.calibration.statistics import Statistics
-from gima.calibration.times import Times
-from gima.simulator import Simulator
-from gima.trends import Floats
+from gima.calibration.cycles import surface
+from gima.calibration.cycles.fitted import SEARCHED, from_cube, pulled
+from gima.calibration.cycles.holdout import REPEATS, predict
+from gima.calibration.cycles.statistics import Statistics
+from gima.calibration.cycles.times import Times
+from gima.model.simulator import Simulator
+from gima.simulation.trends import Floats
 from workbench.contract import NextRound, Values
 from workbench.streams import stream
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from gima.kernel import layout
 from gima.kernel.layout import ALL, LONGEST, SHORTEST, STAGES
-from gima.simulator import Batch
-from gima.trends import Floats, Trend, clustered_trend, ordinary_trend
+from gima.model.simulator import Batch
+from gima.simulation.trends import Floats, Trend, clustered_trend, ordinary_trend
 from workbench.errors import InputError, suggest
 
 # Which trials of each round a trend is fitted to.

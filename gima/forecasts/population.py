@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from gima.calibration.fitted import Calibration, pulled
-from gima.plan import MAX_ROUNDS, Plan
-from gima.simulator import Simulator
-from gima.statements import Lengths
-from gima.trends import Floats
+from gima.calibration.cycles.fitted import Calibration, pulled
+from gima.model.simulator import Simulator
+from gima.model.statements import Lengths
+from gima.simulation.plan import MAX_ROUNDS, Plan
+from gima.simulation.trends import Floats
 from workbench.contract import Values
 from workbench.errors import InputError
 from workbench.streams import stream

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gima.architecture import EXAM_ARCHITECTURE, Architecture
-from gima.goals import LENGTHS, MAX_GOALS, READ_OPTIONS, Goal, exam_goals
-from gima.influence import REFITTED, Influence
 from gima.kernel import layout
 from gima.kernel.layout import CYCLES, NEEDED, ONE, STAGES, WORDS, Rules
-from gima.statements import Item, Lengths, count_words
+from gima.model.architecture import EXAM_ARCHITECTURE, Architecture
+from gima.model.goals import LENGTHS, MAX_GOALS, READ_OPTIONS, Goal, exam_goals
+from gima.model.influence import REFITTED, Influence
+from gima.model.statements import Item, Lengths, count_words
 from workbench.errors import InputError, suggest
 from workbench.reading import fold
 

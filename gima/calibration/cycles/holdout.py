@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gima.calibration.fitted import pulled
-from gima.calibration.times import Times
-from gima.simulator import Simulator
-from gima.trends import Floats
+from gima.calibration.cycles.fitted import pulled
+from gima.calibration.cycles.times import Times
+from gima.model.simulator import Simulator
+from gima.simulation.trends import Floats
 from workbench.contract import Values
 
 REPEATS = 8  # of each draw

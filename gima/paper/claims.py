@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from gima.published import STATISTICS, published_trend
-from gima.simulator import CYCLE_MS
-from gima.tally import Tally
-from gima.trends import Trend
+from gima.model.simulator import CYCLE_MS
+from gima.paper.published import STATISTICS, published_trend
+from gima.simulation.sums import Tally
+from gima.simulation.trends import Trend
 
 # A smaller slope moves an event by under a third of a cycle across the whole exam.
 NEGLIGIBLE_MS = 10.0

@@ -7,12 +7,12 @@ import numpy as np
 
 from gima.kernel import layout
 from gima.kernel.layout import ALL, CYCLES, LONGEST, SHORTEST, STAGES
-from gima.plan import Plan
-from gima.sample import Sample, Trial
-from gima.simulator import Simulator
-from gima.statements import Item, Lengths, split_item
-from gima.tally import MEASURES, SELECTIONS, Tally
-from gima.trends import Floats, mean_from_sums
+from gima.model.simulator import Simulator
+from gima.model.statements import Item, Lengths, split_item
+from gima.simulation.plan import Plan
+from gima.simulation.sample import Sample, Trial
+from gima.simulation.sums import MEASURES, SELECTIONS, Tally
+from gima.simulation.trends import Floats, mean_from_sums
 from workbench.results import Table
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gima.architecture import EXAM_ARCHITECTURE, Architecture
+from gima.model.architecture import EXAM_ARCHITECTURE, Architecture
 from workbench.errors import InputError, counted
 
 SYMBOLS = ("P", "p", "n", "N")

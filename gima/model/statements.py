@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from gima.goals import MAX_COUNT
+from gima.model.goals import MAX_COUNT
 from workbench.errors import InputError
 from workbench.reading.columns import quoted
 

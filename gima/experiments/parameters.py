@@ -8,12 +8,12 @@ from pydantic import Field, TypeAdapter, model_validator
 
 from gima import models
 from gima.built_ins import DEFAULT_INFLUENCE, PAPER_EXAM
-from gima.exam_file import read_statements
-from gima.influence import DEFAULT_SYMBOL_VALUES, Influence
-from gima.influence_file import read_influence
-from gima.simulator import PROBABILITY_ADDITION, Simulator
-from gima.statements import Item, join_item, split_item
-from gima.study import simulate
+from gima.files.exams import read_statements
+from gima.files.influence import read_influence
+from gima.model.influence import DEFAULT_SYMBOL_VALUES, Influence
+from gima.model.simulator import PROBABILITY_ADDITION, Simulator
+from gima.model.statements import Item, join_item, split_item
+from gima.simulation.study import simulate
 from workbench import File, Name, Parameters, ReadingParameters, Submission, Values, Widget, Work
 from workbench.parameters import READING, flag
 

@@ -1,0 +1,1 @@
+"""Fit the simulator's cycle duration, learning rate and influence to times."""

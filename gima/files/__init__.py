@@ -1,0 +1,1 @@
+"""Read exams, response times and influence matrices."""

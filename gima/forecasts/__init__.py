@@ -1,0 +1,1 @@
+"""How long an exam takes."""

@@ -1,0 +1,1 @@
+"""The model: internal actions, goals, their influence, and the simulator."""

@@ -1,0 +1,1 @@
+"""The paper's published trials, its claims, and how they replicate."""

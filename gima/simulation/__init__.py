@@ -1,0 +1,1 @@
+"""A simulated study: its plan, sums, sampled trials, trends and tables."""
