@@ -1,11 +1,10 @@
 """What the simulator keeps between runs. A run copies what it needs, so no edit here changes a past one."""
 
-from collections.abc import Sequence
-
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
 from gima.model import architecture, goals
+from gima.model.question_paper import QuestionPaper
 from gima.model.simulator import Simulator
 from gima.model.statements import Item, join_item, split_item
 from workbench.fields import JSONText
@@ -66,13 +65,19 @@ class Exam(Named):
     description = models.TextField(blank=True)
 
     def items(self) -> list[Item]:
-        return [join_item(*row) for row in self.statements.values_list("text", "options")]
+        return list(self.paper().statements)
 
-    def set_items(self, items: Sequence[Item]) -> None:
+    def paper(self) -> QuestionPaper:
+        rows = list(self.statements.all())
+        statements = [join_item(row.text, row.options) for row in rows]
+        return QuestionPaper(statements, [row.key for row in rows], [row.code for row in rows])
+
+    def set_paper(self, paper: QuestionPaper) -> None:
         self.statements.all().delete()
+        rows = zip(map(split_item, paper.statements), paper.keys, paper.codes, strict=True)
         Statement.objects.bulk_create(
-            Statement(exam=self, position=at, text=str(text), options=options)
-            for at, (text, options) in enumerate(map(split_item, items), 1)
+            Statement(exam=self, position=at, text=str(text), options=options, key=key, code=code)
+            for at, ((text, options), key, code) in enumerate(rows, 1)
         )
 
 
@@ -81,6 +86,8 @@ class Statement(models.Model):
     position = models.PositiveIntegerField()
     text = models.TextField()
     options = JSONText(default=list)  # of a multiple-choice question
+    key = JSONText(default=list)  # the right answers; see `QuestionPaper`
+    code = models.TextField(default="")
 
     class Meta:
         ordering = ["position", "id"]
@@ -116,6 +123,7 @@ class Calibration(Named):
 
     description = models.TextField(blank=True)
     values = JSONText(default=dict)
+    data = models.BinaryField(null=True)  # packed arrays, unless it is of the cycle model
 
 
 class Subject(Named):

@@ -27,6 +27,8 @@ class Submission(Generic[P]):
     files: Mapping[str, InputFile]
     owner: Any  # a Django user
     notes: list[str] = field(default_factory=list)
+    # By parameter: what the run stores in place of a given file, such as a copy without people's names.
+    kept_files: dict[str, InputFile] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -54,12 +54,13 @@ def resolve(experiment: Experiment[Any], values: Mapping[str, Any], owner: Any, 
         elif given is not None and not (spec.file.or_name and is_name(given)):
             raise InputError(f"{spec.flag} needs a file{' or a stored name' if spec.file.or_name else ''}.")
     params = validate(experiment.parameters, values)
+    submission = Submission(params, files, owner, notes)
     try:
-        inputs = pack(experiment.resolve(Submission(params, files, owner, notes)), compress=True)
+        inputs = pack(experiment.resolve(submission), compress=True)
     except MemoryError:
         raise InputError("This input does not fit in the free memory. Split the file, or give it as CSV.") from None
     work = experiment.estimate(params, unpack(inputs))
-    return Request(experiment, params, files, inputs, seed, owner, notes, work)
+    return Request(experiment, params, files | submission.kept_files, inputs, seed, owner, notes, work)
 
 
 def run(experiment: Experiment[Any], /, file: Any = None, *, seed: int = DEFAULT_SEED, **values: Any) -> Result:

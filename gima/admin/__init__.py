@@ -28,12 +28,14 @@ class ExamAdmin(NamedAdmin):
 
     def save_model(self, request: HttpRequest, obj: Exam, form: ExamForm, change: bool) -> None:
         obj.save()
-        obj.set_items(form.cleaned_data["text"])
+        obj.set_paper(form.cleaned_data["text"])
 
     @admin.display(description="Statements")
     def listed(self, exam: Exam) -> str:
-        rows = ((text, " | ".join(map(str, options))) for text, options in map(split_item, exam.items()))
-        return format_html("<ol>{}</ol>", format_html_join("", "<li>{} <i>{}</i></li>", rows))
+        paper = exam.paper()
+        keyed = zip(map(split_item, paper.statements), paper._shown_keys(), strict=True)
+        rows = ((text, " | ".join(map(str, options)), key and f"Key: {key}") for (text, options), key in keyed)
+        return format_html("<ol>{}</ol>", format_html_join("", "<li>{} <i>{}</i> {}</li>", rows))
 
 
 @admin.register(InfluenceSet)
@@ -89,15 +91,20 @@ class _MadeByRuns(NamedAdmin):
 @admin.register(Calibration)
 class CalibrationAdmin(_MadeByRuns):
     list_display = ["name", "belongs_to", "description", "saved_at"]
-    view_fields = ["name", "belongs_to", "description", "saved_at", "estimates"]
+    view_fields = ["name", "belongs_to", "description", "fitted_model", "saved_at", "estimates"]
+
+    @admin.display(description="Model")
+    def fitted_model(self, row: Calibration) -> str:
+        return str(row.values.get("model", "cycles"))
 
     @admin.display(description="Estimates")
     def estimates(self, row: Calibration) -> str:
-        intervals = row.values["scope"]["intervals"]
-        values = [
-            (name, *(f"{value:.3g}" for value in (best, *intervals[name])))
-            for name, best in zip(row.values["parameters"], row.values["best"], strict=True)
-        ]
+        if row.data is None:
+            named = zip(row.values["parameters"], row.values["best"], strict=True)
+            rows = [(name, best, *row.values["scope"]["intervals"][name]) for name, best in named]
+        else:
+            rows = [tuple(own.values()) for own in row.values["parameters"] if None not in own.values()]
+        values = [(name, *(f"{value:.3g}" for value in own)) for name, *own in rows]
         return format_html_join("", "<div>{}: {} (95% interval {} to {})</div>", values)
 
 

@@ -6,11 +6,13 @@ from django import forms
 
 from gima.admin.goal_rows import GoalRowsWidget, as_rows, from_rows
 from gima.admin.grid import GridWidget
-from gima.files.exams import as_lines, parse_lines
+from gima.files.entries import as_question_paper
+from gima.files.typed_exams import TypedExam, as_lines
 from gima.model.architecture import ACTIONS, Architecture
 from gima.model.goals import READ_OPTIONS
 from gima.model.influence import DEFAULT_SYMBOL_VALUES, SYMBOLS, Influence
-from gima.model.statements import Item, count_words
+from gima.model.question_paper import QuestionPaper
+from gima.model.statements import split_item
 from gima.models import Exam, Goal, GoalSet, InfluenceSet, InternalAction
 from workbench.errors import InputError
 from workbench.named_admin import NamedForm
@@ -20,27 +22,37 @@ _DESCRIPTION = {"description": forms.Textarea({"rows": 2, "cols": 90})}
 
 
 class ExamForm(NamedForm):
+    stored: QuestionPaper | None = None
     text = forms.CharField(
         label="Statements",
         widget=forms.Textarea({"rows": 18, "cols": 120}),
-        help_text="One on each line, in order. Words are split on white space. "
-        "Put a question's options on the lines below it, as A) …, B) … and so on.",
+        help_text="One on each line, or each under its number. Words are split on white space. "
+        "Put a question's options on the lines below it, as A) …, B) … and so on, and then its key, as ANSWER: B.",
     )
 
     class Meta:
         widgets = _DESCRIPTION
 
     def fill_from(self, row: Exam) -> dict[str, Any]:
-        return {"text": "\n".join(as_lines(row.items()))}
+        self.stored = row.paper()
+        return {"text": "\n".join(as_lines(self.stored))}
 
-    def clean_text(self) -> tuple[Item, ...]:
-        lines = [" ".join(line.split()) for line in self.cleaned_data["text"].split("\n") if line.strip()]
+    def clean_text(self) -> QuestionPaper:
+        """What was stored stays exactly as it is unless its text is edited, and then its codes stay."""
+        lines = self.cleaned_data["text"].splitlines()
+        if self.stored and lines == list(as_lines(self.stored)):
+            return self.stored
+        typed = TypedExam.parse(lines)
+        if problems := [note.removeprefix("Warning: ") for note in typed.notes if note.startswith("Warning: ")]:
+            raise forms.ValidationError([problem[0].upper() + problem[1:] for problem in problems])
+        stored = zip(self.stored.statements, self.stored.codes, strict=True) if self.stored else ()
+        codes = {split_item(item)[0]: code for item, code in stored}
+        for entry in typed.entries:
+            entry.code = codes.get(entry.text, "")
         try:
-            statements = parse_lines(lines)
-            count_words(statements)
+            return as_question_paper(typed.entries)
         except InputError as error:
             raise forms.ValidationError(str(error)) from None
-        return statements
 
 
 def _symbol_field(at: int) -> forms.FloatField:

@@ -1,34 +1,36 @@
 """`gima exam`: simulate subjects who take an exam several times."""
 
 from collections.abc import Iterator, Sequence
-from functools import reduce
-from operator import add
 from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
 from gima.calibration.cycles.fitted import Calibration
+from gima.calibration.items.calibration import ItemCalibration
+from gima.calibration.items.matching import MatchedExam
+from gima.calibration.responses import ASSUMED_WORDS
+from gima.calibration.totals import TotalsCalibration
 from gima.experiments import stored
 from gima.experiments.exam_charts import exam_charts
-from gima.experiments.model import ModelChoice, calibration_of, resolve_model, simulator_of
-from gima.experiments.parameters import (
-    MORE,
-    ExamReading,
-    ExamSource,
-    load_kernel,
-    resolve_statements,
-    statements_as_values,
-    statements_of,
-    work_of,
+from gima.experiments.model import (
+    ModelChoice,
+    calibration_of,
+    resolve_calibration,
+    resolve_matched,
+    resolve_model,
+    simulator_of,
 )
+from gima.experiments.parameters import MORE, ExamReading, ExamSource, load_kernel, resolve_paper, work_of
+from gima.forecasts.cycles import TOO_LONG
+from gima.model.question_paper import QuestionPaper
 from gima.model.simulator import CYCLE_MS, Learning
-from gima.model.statements import count_words
+from gima.model.statements import count_words, split_item
 from gima.models import Exam, GoalSet, InfluenceSet
 from gima.simulation.plan import MAX_ROUNDS, Plan
 from gima.simulation.sample import MAX_ACTIONS
 from gima.simulation.study import Study
-from gima.simulation.sums import Tally
-from workbench import Context, Experiment, Name, Result, Submission, Unit, Values, Widget, Work
+from gima.simulation.sums import fold
+from workbench import Context, Experiment, InputError, Name, Result, Submission, Unit, Values, Widget, Work
 from workbench.errors import counted
 
 DEFAULT_SUBJECTS = 3
@@ -87,9 +89,14 @@ class ExamParameters(ExamReading, ModelChoice, _Basics):
 def _plan(params: ExamParameters, inputs: Values, seed: int) -> Plan:
     simulator = simulator_of(inputs)
     starts = [Learning(**named["start"]) if named["start"] else simulator.fresh() for named in inputs["subjects"]]
-    return Plan(
-        simulator, inputs["lengths"], params.subjects, params.rounds, seed, tuple(starts or [simulator.fresh()])
-    )
+    clock = exam.clock(seed) if (exam := _matched(inputs)) else None
+    people = params.subjects, params.rounds, seed, tuple(starts or [simulator.fresh()])
+    return Plan(simulator, inputs["lengths"], *people, clock=clock)
+
+
+def _matched(inputs: Values) -> MatchedExam | None:
+    calibration = calibration_of(inputs)
+    return MatchedExam.from_values(calibration, inputs) if isinstance(calibration, ItemCalibration) else None
 
 
 class ExamExperiment(Experiment[ExamParameters]):
@@ -99,11 +106,17 @@ class ExamExperiment(Experiment[ExamParameters]):
     parameters = ExamParameters
 
     def resolve(self, submission: Submission[ExamParameters]) -> Values:
-        statements = resolve_statements(submission)
-        lengths = count_words(statements)
-        model = resolve_model(submission, lengths)
+        calibration = resolve_calibration(submission)
+        if isinstance(calibration, TotalsCalibration):
+            raise InputError("This calibration has only total times, and a simulated exam needs those of each item.")
+        exam = resolve_matched(submission, calibration) if isinstance(calibration, ItemCalibration) else None
+        paper = exam.paper if exam else resolve_paper(submission)
+        if submission.params.save_exam and any(isinstance(split_item(own)[0], int) for own in paper.statements):
+            raise InputError("--save-exam needs the text of every question, and some of these have only a code.")
+        lengths = count_words(paper.statements)
+        model = resolve_model(submission, calibration, lengths)
         return model | {
-            "statements": statements_as_values(statements),
+            **(exam.as_values() if exam else paper._as_values()),
             "lengths": lengths,
             "subjects": stored.resolve_subjects(submission, simulator_of(model)),
             "saves": stored.resolve_saves(submission, save_exam=Exam, save_influence=InfluenceSet, save_goals=GoalSet),
@@ -121,21 +134,21 @@ class ExamExperiment(Experiment[ExamParameters]):
 
     def compute(self, context: Context[ExamParameters], chunk: Values) -> Values:
         plan = _plan(context.params, context.inputs, context.seed)
-        return plan.tally(range(*chunk["subjects"]), context.progress).as_values()
+        return plan.piece(range(*chunk["subjects"]), context.progress)
 
     def report(self, context: Context[ExamParameters], pieces: Iterator[Values]) -> Result:
         params = context.params
         plan = _plan(params, context.inputs, context.seed)
-        tally = reduce(add, (Tally(**piece) for piece in pieces))
         calibration = calibration_of(context.inputs)
-        cycle_ms = calibration.cycle_ms if calibration else params.cycle_ms or CYCLE_MS
-        study = Study(plan, tally, statements_of(context.inputs), cycle_ms, params.sample, params.subject)
+        cycle_ms = calibration.cycle_ms if isinstance(calibration, Calibration) else params.cycle_ms or CYCLE_MS
+        paper = QuestionPaper._from_values(context.inputs)
+        study = Study(plan, *fold(pieces, cycle_ms), paper, params.sample, params.subject)
         return Result(
             _headline(study),
             summary=study.summary,
             tables=list(study._tables.values()),
             charts=exam_charts(study),
-            notes=list(_notes(study, calibration)),
+            notes=list(_notes(study, context.inputs)),
             state={name: study.learning(number) for number, name in enumerate(params.subject, 1)},
         )
 
@@ -148,6 +161,12 @@ def _headline(study: Study) -> str:
     low, high = summary["mean_cycles_low"], summary["mean_cycles_high"]
     interval = "" if low is None else f"; 95% interval {low:.1f} to {high:.1f} cycles"
     change = f", from {means[0]:.1f} cycles in round 1 to {means[-1]:.1f} in round {len(means)}" if means[1:] else ""
+    if study._plan.clock:
+        return (
+            f"On the calibration's clock, a trial takes {summary['mean_trial_ms'] / 1000:.1f} s on average over "
+            f"{counted(summary['subjects'], 'subject')} and {counted(summary['statements'], 'statement')}. "
+            f"GIMA fills that with {summary['mean_cycles']:.1f} cycles{change}."
+        )
     return (
         f"Over {counted(summary['subjects'], 'subject')} and {counted(summary['statements'], 'statement')}, "
         f"a trial takes {summary['mean_cycles']:.1f} cycles on average "
@@ -155,7 +174,7 @@ def _headline(study: Study) -> str:
     )
 
 
-def _notes(study: Study, calibration: Calibration | None) -> Iterator[str]:
+def _notes(study: Study, inputs: Values) -> Iterator[str]:
     plan, sample = study._plan, study._sample
     if len(sample.subjects) < plan.subjects:
         yield (
@@ -175,11 +194,20 @@ def _notes(study: Study, calibration: Calibration | None) -> Iterator[str]:
             f"The sampled trials make {counted(drops[0]['on_a_new_statement'], 'jump')} from layer 3 to layer 1 "
             f"on a new statement, which is a new sensory event, and {drops[0]['within_a_trial']} within a trial."
         )
-    if calibration:
+    if exam := _matched(inputs):
+        yield (
+            "Each subject is a person drawn from the calibration, and a trial's cycles share out the time that they take. "
+            "GIMA gives only the order of internal actions, which times do not test. So a trial's time over its cycles "
+            "is no measure of the brain, and fewer cycles do not make a trial shorter."
+        )
+        if unknown := int((exam.lengths[:, 0] == 0).sum()):
+            yield f"GIMA read {ASSUMED_WORDS} words for each of the {counted(unknown, 'item')} with no text."
+        yield from exam.practice_caution(plan.rounds)
+    elif isinstance(calibration := calibration_of(inputs), Calibration):
         yield (
             f"Every subject has the calibration's estimates, with a cycle of {calibration.cycle_ms:.0f} ms. "
             "`gima forecast` adds the differences between people, and the fit's uncertainty."
         )
         yield from calibration._cautions(plan.lengths, plan.rounds)
     else:
-        yield "These times come from the model and its assumptions. They have not been checked against people."
+        yield f"These times rest on the paper's assumptions, which were {TOO_LONG}. A calibration gives measured people's."

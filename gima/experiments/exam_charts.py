@@ -90,7 +90,7 @@ def _extremes_by_subject(study: Study) -> Figure:
     layers = []
     for colour, (label, own) in enumerate(_drawn_subjects(study).items(), 1):
         for name in ("longest", "shortest"):
-            times = [getattr(taken, name).record[CYCLES] * study._cycle_ms for taken in own]
+            times = [getattr(taken, name).ms for taken in own]
             rounds = [taken.round for taken in own]
             layers.append(Line(label, rounds, times, dashed=name == "shortest", thin=True, markers=True, colour=colour))
     return Chart(
@@ -192,12 +192,12 @@ def _timing(study: Study) -> Iterator[Figure]:
         for colour, extreme in enumerate(("shortest", "longest")[: 2 if trials == "extremes" else 1], 1):
             points = [getattr(taken, extreme) for taken in study._sample.rounds]
             points = [trial for trial in points if trial.record[seen]]
-            times = [trial.record[value] * study._cycle_ms for trial in points]
+            times = [trial.record[value] * trial.cycle_ms for trial in points]
             layers.append(Scatter(f"{extreme.capitalize()} trials", [p.round for p in points], times, colour=colour))
         caption = f"{describe_slope(trend)} The line fits all subjects; points are the sampled ones (Figure {figure})."
         y = Axis("Time into the trial", "ms")
         yield Chart(f"{measure}_{trials}", title, ROUND, y, layers, caption=caption, section=section)
-    yield all_trials_chart(study._tally, study._cycle_ms, section)
+    yield all_trials_chart(study._timing.tally, study._timing.ms, section)
 
 
 def all_trials_chart(tally: Tally, cycle_ms: float, section: str) -> Chart:

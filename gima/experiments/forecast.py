@@ -1,40 +1,47 @@
 """`gima forecast`: how long an exam takes people with each level of preparation."""
 
 from collections.abc import Iterator, Sequence
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
-import numpy as np
 from pydantic import Field, model_validator
 
-from gima.experiments.model import ModelChoice, calibration_of, resolve_model, simulator_of
-from gima.experiments.parameters import (
-    MORE,
-    ExamReading,
-    ExamSource,
-    resolve_statements,
-    statements_as_values,
-    statements_of,
-    work_of,
+from gima.calibration.cycles.fitted import Calibration
+from gima.calibration.items.calibration import ItemCalibration
+from gima.calibration.items.fitting import load_time_kernels
+from gima.calibration.items.matching import MatchedExam
+from gima.calibration.totals import TotalsCalibration
+from gima.experiments.forecast_charts import forecast_charts
+from gima.experiments.model import (
+    ModelChoice,
+    calibration_of,
+    refuse_own_model,
+    resolve_calibration,
+    resolve_matched,
+    resolve_model,
+    simulator_of,
 )
-from gima.forecasts.cycles import PREPARATION, Forecast, clock
+from gima.experiments.parameters import MORE, ExamReading, ExamSource, resolve_paper, work_of
+from gima.forecasts.cycles import PREPARATION, CycleForecast
+from gima.forecasts.examinees import Examinees
+from gima.forecasts.items import ItemForecast
+from gima.forecasts.limits import Forecast
 from gima.forecasts.population import MAX_LEVELS, MAX_SUBJECTS, MIN_SUBJECTS, Population
+from gima.forecasts.totals import NO_ITEMS, TotalsForecast
+from gima.model.question_paper import QuestionPaper
 from gima.model.simulator import HYPOTHESISED_CYCLE_MS, Simulator
 from gima.model.statements import count_words
 from gima.simulation.plan import MAX_ROUNDS
-from workbench import Axis, Bars, Chart, Context, Experiment, Line, Result, Scatter, Submission, Unit, Values, Work
-from workbench.charts import Figure, Layer
-from workbench.errors import counted
-from workbench.intervals import ENDS
+from workbench import Context, Experiment, InputError, Result, Submission, Unit, Values, Work
 
-_DRAWN_QUESTIONS = 10
+_TIMES_PER_SECOND = 5e6
 
 
 class _Basics(ExamSource):
-    preparation: list[Annotated[int, Field(ge=0, lt=MAX_ROUNDS)]] = Field(
-        list(PREPARATION),
+    preparation: list[Annotated[int, Field(ge=0, lt=MAX_ROUNDS)]] | None = Field(
+        None,
         min_length=1,
         max_length=MAX_LEVELS,
-        description="The levels to compare, in rounds of prior practice",
+        description="The levels to compare, in rounds of prior practice. By default 0,1,3,10, or with a calibration 0",
     )
     limit_s: Annotated[float | None, Unit("s")] = Field(
         None, gt=0, description="A time limit, to find the share who finish within it"
@@ -51,6 +58,12 @@ class _Basics(ExamSource):
 class ForecastParameters(ExamReading, ModelChoice, _Basics):
     subjects: Annotated[int, MORE] = Field(10_000, ge=MIN_SUBJECTS, le=MAX_SUBJECTS, description="Simulated people")
 
+    @model_validator(mode="before")
+    @classmethod
+    def _usual_preparation(cls, values: dict[str, Any]) -> dict[str, Any]:
+        usual = [0] if values.get("calibration") else list(PREPARATION)
+        return values | {"preparation": usual} if values.get("preparation") is None else values
+
     @model_validator(mode="after")
     def _check_range(self) -> Self:
         if self.cycle_ms and self.cycle_ms[0] > self.cycle_ms[-1]:
@@ -58,99 +71,80 @@ class ForecastParameters(ExamReading, ModelChoice, _Basics):
         return self
 
 
-def _population(params: ForecastParameters, inputs: Values, seed: int) -> Population:
+def _people(params: ForecastParameters, inputs: Values, seed: int) -> Population | Examinees | TotalsCalibration:
+    calibration, preparation = calibration_of(inputs), params.preparation or PREPARATION
+    if isinstance(calibration, TotalsCalibration):
+        return calibration
+    if isinstance(calibration, ItemCalibration):
+        exam = MatchedExam.from_values(calibration, inputs)
+        return Examinees(exam, preparation, params.subjects, params.limit_s, params.share, seed)
     cycle_ms = params.cycle_ms or HYPOTHESISED_CYCLE_MS
-    people = params.preparation, params.subjects, seed
-    return Population(simulator_of(inputs), calibration_of(inputs), cycle_ms, inputs["lengths"], *people)
+    return Population(
+        simulator_of(inputs), calibration, cycle_ms, inputs["lengths"], preparation, params.subjects, seed
+    )
 
 
 class ForecastExperiment(Experiment[ForecastParameters]):
     name = "gima.forecast"
     title = "Forecast how long an exam takes"
-    about = "Finishing times at each level of preparation, the time limit that people need, and the slowest questions."
+    about = (
+        "The time limit that people need, who reaches each question, and what a limit costs in points. "
+        "Choose a calibration from a pilot: without one, this is only a guess."
+    )
     parameters = ForecastParameters
     example = {"limit_s": 210, "subjects": 2_000}
 
     def resolve(self, submission: Submission[ForecastParameters]) -> Values:
-        statements = resolve_statements(submission)
-        lengths = count_words(statements)
-        return resolve_model(submission, lengths) | {"statements": statements_as_values(statements), "lengths": lengths}
+        params, calibration = submission.params, resolve_calibration(submission)
+        if calibration is None or isinstance(calibration, Calibration):
+            paper = resolve_paper(submission)
+            lengths = count_words(paper.statements)
+            return resolve_model(submission, calibration, lengths) | paper._as_values() | {"lengths": lengths}
+        refuse_own_model(params)
+        if isinstance(calibration, ItemCalibration):
+            return {"calibration": calibration._as_values()} | resolve_matched(submission, calibration).as_values()
+        if params.file or params.exam or any(params.preparation or ()):
+            raise InputError(f"{NO_ITEMS} Leave out FILE, --exam and --preparation.")
+        return {"calibration": calibration._as_values()}
 
-    def estimate(self, params: ForecastParameters, inputs: Values) -> Work:
-        return work_of(_population(params, inputs, seed=0).estimated_cycles)
+    def estimate(self, params: ForecastParameters, inputs: Values) -> Work | None:
+        people = _people(params, inputs, seed=0)
+        if isinstance(people, Examinees):
+            return Work(people.estimated_times, "times", _TIMES_PER_SECOND)
+        return work_of(people.estimated_cycles) if isinstance(people, Population) else None
 
     def load(self) -> None:
         Simulator()._time_rounds(count_words([1]), [0], 0, range(1))
+        load_time_kernels()
 
     def split(self, context: Context[ForecastParameters]) -> Sequence[Values]:
-        chunks = _population(context.params, context.inputs, context.seed).chunks()
-        return [{"groups": (chunk.start, chunk.stop)} for chunk in chunks]
+        people = _people(context.params, context.inputs, context.seed)
+        if isinstance(people, Population):
+            return [{"groups": (chunk.start, chunk.stop)} for chunk in people.chunks()]
+        return people.chunks(context.progress) if isinstance(people, Examinees) else ()
 
     def compute(self, context: Context[ForecastParameters], chunk: Values) -> Values:
-        population = _population(context.params, context.inputs, context.seed)
-        return population.simulate(range(*chunk["groups"]), context.progress)
+        people = _people(context.params, context.inputs, context.seed)
+        if isinstance(people, Population):
+            return people.simulate(range(*chunk["groups"]), context.progress)
+        assert isinstance(people, Examinees)
+        return people.compute(chunk, context.progress)
 
     def report(self, context: Context[ForecastParameters], pieces: Iterator[Values]) -> Result:
-        params, inputs = context.params, context.inputs
-        population = _population(params, inputs, context.seed)
-        forecast = Forecast(population, pieces, statements_of(inputs), params.limit_s, params.share)
+        params, people = context.params, _people(context.params, context.inputs, context.seed)
+        forecast: Forecast
+        if isinstance(people, Population):
+            forecast = CycleForecast(
+                people, pieces, QuestionPaper._from_values(context.inputs), params.limit_s, params.share
+            )
+        elif isinstance(people, Examinees):
+            forecast = ItemForecast(people, pieces)
+        else:
+            forecast = TotalsForecast(people, params.limit_s, params.share)
         return Result(
             forecast.headline,
             summary=forecast.summary,
             tables=list(forecast._tables.values()),
-            charts=list(_charts(forecast)),
+            charts=list(forecast_charts(forecast)),
             notes=forecast.notes,
         )
-
-
-def _charts(forecast: Forecast) -> Iterator[Figure]:
-    levels, limit = forecast._population.preparation, forecast._limit_s
-    names = [f"After {counted(level, 'round')}" if level else "No practice" for level in levels]
-    limits = forecast._tables["time_limits"].columns
-    unit, scale = ("min", 60) if limits["median_s"][0] > 120 else ("s", 1)
-    time = Axis("Finishing time", unit)
-    basis = "" if forecast._population.calibration else " Uncalibrated: this rests on the paper's assumptions."
-
-    def marked(height: float) -> list[Layer]:
-        if not limit:
-            return []
-        return [Line(f"Limit, {clock(limit)}", [limit / scale] * 2, [0, height], dashed=True, colour="grey")]
-
-    shares = np.r_[0.1, 1:100, 99.9] / 100
-    curves = forecast._percentiles(shares) / scale
-    layers = [Line(name, curve, 100 * shares) for name, curve in zip(names, curves, strict=True)]
-    y, caption = Axis("Finished", "% of people", low=0, high=100), f"One curve for each level of preparation.{basis}"
-    yield Chart("finished", "Who has finished by when", time, y, [*layers, *marked(100)], caption=caption)
-
-    edges = np.linspace(curves.min(), curves.max() + 1e-6, 31)
-    heights = [100 * np.histogram(own / scale, edges)[0] / len(own) for own in forecast._seconds]
-    layers = [Line(name, (edges[1:] + edges[:-1]) / 2, own) for name, own in zip(names, heights, strict=True)]
-    y, caption = Axis("People", "%", low=0), f"In steps of {clock((edges[1] - edges[0]) * scale)}.{basis}"
-    yield Chart(
-        "spread", "The spread of finishing times", time, y, [*layers, *marked(np.max(heights))], caption=caption
-    )
-
-    needed = {"Half of people": "median_s", f"{100 * forecast._share:g}% of people": "limit_for_share_s"}
-    points: list[Layer] = []
-    for label, name in needed.items():
-        seconds, low, high = (np.array(limits[name + end]) / scale for end in ENDS)
-        points += [Scatter(label, levels, seconds, low, high), Line(label, levels, seconds, thin=True)]
-    x, y = Axis("Preparation", "rounds", whole=True), Axis("Time needed", unit)
-    yield Chart("limits", "The limit that people need", x, y, points, caption=f"With 95% intervals.{basis}")
-
-    slowest = {name: values[:_DRAWN_QUESTIONS] for name, values in forecast._tables["questions"].columns.items()}
-    labels = [
-        f"{number}. {text if len(text) <= 28 else text[:27] + '…'}"
-        for number, text in zip(slowest["number"], slowest["statement"], strict=True)
-    ]
-    bars = Bars(names[0], labels, slowest["mean_s"], slowest["mean_s_low"], slowest["mean_s_high"])
-    caption = "Mean times, with 95% intervals. They follow a question's length and place, not its difficulty."
-    yield Chart(
-        "slowest",
-        "The slowest questions",
-        Axis("Question"),
-        Axis("Mean time", "s"),
-        [bars],
-        caption=caption,
-        horizontal=True,
-    )

@@ -6,32 +6,38 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from gima import models
+from gima.calibration.choice import AnyCalibration, calibration_from
 from gima.calibration.cycles.fitted import Calibration
-from gima.experiments.parameters import MORE, ModelParameters, matrix_reading, note_symbols, resolve_influence
+from gima.calibration.items.calibration import ItemCalibration
+from gima.calibration.items.matching import MatchedExam
+from gima.experiments.parameters import (
+    MORE,
+    ModelParameters,
+    matrix_reading,
+    note_symbols,
+    resolve_influence,
+    resolve_paper,
+)
 from gima.files.influence import read_goals
 from gima.model.architecture import EXAM_ARCHITECTURE
 from gima.model.goals import MAX_COUNT, READ_OPTIONS
 from gima.model.simulator import Simulator
 from gima.model.statements import Lengths
-from workbench import File, Name, Submission, Values, Widget
+from workbench import File, InputError, Name, Submission, Values, Widget
+from workbench.packing import unpack
+from workbench.parameters import flag
+
+_OWN_MODEL = ("goals", "influence", "symbols", "probability_addition", "resolving_action", "deeds")
 
 
 class ModelChoice(ModelParameters):
-    stands_in_for = {
-        "calibration": (
-            "goals",
-            "influence",
-            "symbols",
-            "probability_addition",
-            "cycle_ms",
-            "resolving_action",
-            "deeds",
-        ),
-        "goals": ("influence", "resolving_action", "deeds"),
-    }
+    stands_in_for = {"calibration": ("cycle_ms",), "goals": ("influence", "resolving_action", "deeds")}
+    # Whether a calibration sets these depends on its model, which only `resolve` can look up.
+    unsets = {"calibration": _OWN_MODEL}
 
     calibration: Annotated[Name | None, Widget(options=models.Calibration.names)] = Field(
-        None, description="A stored calibration, which sets the influence, learning rate and cycle duration"
+        None,
+        description="A stored calibration, so that times are those of measured people. With no exam, its own items",
     )
     goals: Annotated[str | None, File(or_name=True), replace(MORE, options=models.GoalSet.names)] = Field(
         None,
@@ -45,14 +51,37 @@ class ModelChoice(ModelParameters):
     )
 
 
-def resolve_model(submission: Submission[Any], lengths: Lengths) -> dict[str, Any]:
+def resolve_calibration(submission: Submission[Any]) -> AnyCalibration | None:
+    if not submission.params.calibration:
+        return None
+    row = models.Calibration.require(submission.owner, submission.params.calibration, "--calibration")
+    submission.notes.append(f"Calibration '{row.name}': {row.description}")
+    return calibration_from(row.values if row.data is None else unpack(row.data))
+
+
+def resolve_matched(submission: Submission[Any], calibration: ItemCalibration) -> MatchedExam:
+    given = submission.params.file or submission.params.exam
+    return MatchedExam.of(calibration, resolve_paper(submission, codes=True) if given else None, submission.notes)
+
+
+def refuse_own_model(params: ModelChoice) -> None:
+    if clash := [name for name in _OWN_MODEL if getattr(params, name) is not None]:
+        raise InputError(f"--calibration takes the place of {flag(clash[0])}. Give only one of them.")
+
+
+def resolve_model(submission: Submission[Any], calibration: AnyCalibration | None, lengths: Lengths) -> dict[str, Any]:
+    if isinstance(calibration, ItemCalibration):  # it gives the clock, and leaves the internal actions open
+        unset = [
+            name
+            for name in ("probability_addition", "resolving_action", "deeds")
+            if getattr(submission.params, name) is None
+        ]
+        usual = {name: ModelChoice.model_fields[name].default for name in unset}
+        submission = replace(submission, params=submission.params.model_copy(update=usual))
     params, notes = submission.params, submission.notes
-    calibration = None
-    if params.calibration:
-        row = models.Calibration.require(submission.owner, params.calibration, "--calibration")
-        notes.append(f"Calibration '{row.name}': {row.description}")
-        calibration = row.values
-        simulator = Calibration._from_values(calibration).simulator
+    if isinstance(calibration, Calibration):
+        refuse_own_model(params)
+        simulator = calibration.simulator
     elif params.goals:
         simulator = _own_goals(submission)
         note_symbols(submission, simulator.influence)
@@ -74,8 +103,9 @@ def resolve_model(submission: Submission[Any], lengths: Lengths) -> dict[str, An
             f"{'its own' if own else 'the reading'} influence. The paper does not model it, and choosing "
             "among the options takes no longer than judging one statement."
         )
-    addition = simulator.probability_addition if calibration else params.probability_addition
-    return {"simulator": suited._as_values(), "probability_addition": addition, "calibration": calibration}
+    addition = simulator.probability_addition if isinstance(calibration, Calibration) else params.probability_addition
+    values = calibration._as_values() if calibration else None
+    return {"simulator": suited._as_values(), "probability_addition": addition, "calibration": values}
 
 
 def _own_goals(submission: Submission[Any]) -> Simulator:
@@ -93,5 +123,5 @@ def simulator_of(inputs: Values) -> Simulator:
     return Simulator._from_values(inputs["simulator"], inputs["probability_addition"])
 
 
-def calibration_of(inputs: Values) -> Calibration | None:
-    return Calibration._from_values(inputs["calibration"]) if inputs["calibration"] else None
+def calibration_of(inputs: Values) -> AnyCalibration | None:
+    return calibration_from(inputs["calibration"]) if inputs["calibration"] else None

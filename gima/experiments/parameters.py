@@ -2,19 +2,20 @@
 
 from collections.abc import Mapping
 from functools import cache
+from importlib.resources import files
 from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import Field, TypeAdapter, model_validator
 
 from gima import models
 from gima.built_ins import DEFAULT_INFLUENCE, PAPER_EXAM
-from gima.files.exams import read_statements
+from gima.files.exams import read_exam
 from gima.files.influence import read_influence
 from gima.model.influence import DEFAULT_SYMBOL_VALUES, Influence
+from gima.model.question_paper import QuestionPaper
 from gima.model.simulator import PROBABILITY_ADDITION, Simulator
-from gima.model.statements import Item, join_item, split_item
 from gima.simulation.study import simulate
-from workbench import File, Name, Parameters, ReadingParameters, Submission, Values, Widget, Work
+from workbench import File, InputFile, Name, Parameters, ReadingParameters, Submission, Widget, Work
 from workbench.parameters import READING, flag
 
 _CYCLES_PER_SECOND = 5e7
@@ -24,9 +25,13 @@ OptionColumns = Annotated[
 ]
 
 
+def _sample_exam() -> InputFile:
+    return InputFile("sample-exam.txt", files("gima").joinpath("data/sample-exam.txt").read_bytes())
+
+
 class ExamSource(Parameters):
-    file: Annotated[str | None, File()] = Field(
-        None, description="The exam: one statement on each line, or a statement column. Questions may have options"
+    file: Annotated[str | None, File(sample=_sample_exam)] = Field(
+        None, description="The exam: typed lines, a table, Word, GIFT, Moodle XML or QTI. Questions may have options"
     )
     exam: Annotated[Name | None, Widget(options=models.Exam.names)] = Field(
         None, description="A stored exam, in place of a file. With neither, the paper's"
@@ -54,6 +59,8 @@ class ExamReading(ExamSource):
 class InfluenceParameters(ReadingParameters):
     # A parameter that is given stands in for those listed with it, which the run then records as null.
     stands_in_for: ClassVar[Mapping[str, tuple[str, ...]]] = {}
+    # Likewise, but those that are given too are left for `resolve` to judge.
+    unsets: ClassVar[Mapping[str, tuple[str, ...]]] = {}
 
     influence: Annotated[str | None, File(or_name=True), Widget(options=models.InfluenceSet.names)] = Field(
         DEFAULT_INFLUENCE, description="The MDP-I matrices: a stored set, such as calibrated or neutral, or a file"
@@ -77,7 +84,8 @@ class InfluenceParameters(ReadingParameters):
                 if clash := [other for other in replaced if given.get(other) is not None]:
                     raise ValueError(f"{flag(name)} takes the place of {flag(clash[0])}. Give only one of them")
                 given |= dict.fromkeys(other for other in replaced if other in cls.model_fields)
-        return given
+        unset = (other for name, others in cls.unsets.items() if given.get(name) for other in others)
+        return dict.fromkeys(unset) | given
 
 
 class ModelParameters(InfluenceParameters):
@@ -89,25 +97,17 @@ class ModelParameters(InfluenceParameters):
     )
 
 
-def resolve_statements(submission: Submission[Any]) -> list[Item]:
+def resolve_paper(submission: Submission[Any], codes: bool = False) -> QuestionPaper:
     params, notes = submission.params, submission.notes
     if file := submission.files.get("file"):
         options = {"column": params.statement_column, "lines": params.lines, "sheet": params.sheet}
-        return list(read_statements(file, option_columns=params.option_columns, notes=notes, **options))
+        return read_exam(file, option_columns=params.option_columns, codes=codes, notes=notes, **options)
     if params.exam:
         exam = models.Exam.require(submission.owner, params.exam, "--exam")
     else:
         exam = models.Exam.require(None, PAPER_EXAM, "FILE")
         notes.append(f"No FILE was given, so this run used the example exam. {exam.description}")
-    return exam.items()
-
-
-def statements_as_values(statements: list[Item]) -> list[Any]:
-    return list(map(split_item, statements))
-
-
-def statements_of(inputs: Values) -> list[Item]:
-    return [join_item(*pair) for pair in inputs["statements"]]
+    return exam.paper()
 
 
 def resolve_influence(submission: Submission[Any]) -> Influence:
@@ -116,7 +116,7 @@ def resolve_influence(submission: Submission[Any]) -> Influence:
     if file := submission.files.get("influence"):
         influence = read_influence(file, notes=notes, **matrix_reading(params))
     else:
-        stored = models.InfluenceSet.require(submission.owner, params.influence, "--influence")
+        stored = models.InfluenceSet.require(submission.owner, params.influence or DEFAULT_INFLUENCE, "--influence")
         influence = Influence(stored.matrices, params.symbols or stored.symbol_values)
         if stored.description:
             notes.append(f"Influence '{stored.name}': {stored.description}")

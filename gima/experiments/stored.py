@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from gima.experiments.parameters import statements_of
 from gima.model.goals import READ_OPTIONS
+from gima.model.question_paper import QuestionPaper
 from gima.model.simulator import Learning, Simulator
 from gima.models import Exam, GoalSet, InfluenceSet, Subject
 from workbench import Context, InputError, Submission, Values
@@ -71,7 +71,7 @@ def commit(context: Context[Any], learned: Mapping[str, Learning], owner: Any) -
         )
         notes.append(f"Saved subject '{named['name']}' after {counted(learning.rounds_taken, 'round')} in all.")
     if name := params.save_exam:
-        Exam.save_if_unchanged(owner, name, inputs["saves"]["save_exam"]).set_items(statements_of(inputs))
+        Exam.save_if_unchanged(owner, name, inputs["saves"]["save_exam"]).set_paper(QuestionPaper._from_values(inputs))
         notes.append(f"Saved the statements. Use them with --exam {name}.")
     if name := params.save_influence:
         seen = inputs["saves"]["save_influence"]

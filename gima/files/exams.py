@@ -1,26 +1,37 @@
-"""Read an exam: statements on lines or in a column, with any options below or beside them."""
+"""Read an exam in whichever format it comes, and say what was read."""
 
-import json
+import os
 import re
-from collections.abc import Iterable, Sequence
-from string import ascii_lowercase, ascii_uppercase
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Any
 
-from gima.model.statements import Item, Question, count_words, join_item, split_item
+from gima.files.bare_tables import bare_entries, statement_header
+from gima.files.entries import Entry, as_question_paper, tidy
+from gima.files.exam_tables import ExamColumns, table_entries
+from gima.files.gift import is_gift, read_gift
+from gima.files.quiz_xml import read_package, read_xml
+from gima.files.typed_exams import TypedExam
+from gima.files.typed_lines import KEY, LETTERED, NUMBERED, classify
+from gima.files.word import DOCUMENT, word_lines
+from gima.files.xml_parts import unzip
+from gima.model.question_paper import QuestionPaper
+from gima.model.statements import MAX_STATEMENTS, Item, split_item
 from workbench.errors import InputError, counted
-from workbench.reading import Column, Data, Source, fold, read_table
-from workbench.reading.data import MISSING
+from workbench.reading import InputFile, Source, read_table
+from workbench.reading.columns import listed, quoted
+from workbench.reading.files import decode
+from workbench.reading.layout import UnnamedColumns
+from workbench.reading.table import read_rows
 
-# Not "item": such a column usually holds a code.
-STATEMENT_SYNONYMS = (
-    *("statements", "sentence", "sentences", "question", "questions", "claim", "claims", "text"),
-    *("statement text", "question text", "item text"),
-)
-_OPTION_COLUMN = re.compile(r"(options|choices|alternatives)|(option|opt|choice|answer|alternative)([a-z]|\d\d?)")
-_DISTRACTOR_COLUMN = re.compile(r"(distractor|incorrect|incorrectanswer|wronganswer)([a-z]|\d\d?)")
-_KEY_COLUMNS = ("correctanswer", "answer", "correct")
-_LETTERED = re.compile(r"\(?([A-Za-z])[.)] +(\S.*)")
-_ANSWER_LINE = re.compile(r"answer *: *[a-z]", re.IGNORECASE)
+MAX_LINES = 30 * MAX_STATEMENTS
+_SHOWN = 3
+_XML = re.compile(r"\s*<(\?xml|!--|!DOCTYPE (?!html)|(\w+:)?(quiz|questestinterop|assessment|qti-|manifest))", re.I)
+_UNREAD = {
+    r"\s*<(!doctype html|html)": "a web page. Copy its questions into a text file, or into Word",
+    r"(\s*%.*\n){0,50}\s*\\(documentclass|begin\{)": "LaTeX. Copy the questions from its PDF into a text file",
+}
 
 
 def read_statements(
@@ -32,121 +43,198 @@ def read_statements(
     notes: list[str] | None = None,
     **reading: Any,
 ) -> tuple[Item, ...]:
-    """From a file with one statement on each line, or from a `statement` column. One with options is a `Question`."""
-    role = Column("statement", STATEMENT_SYNONYMS, chosen=column, flag="--statement-column")
-    data, roles = read_with_options(source, [role], option_columns, lines="always" if lines else "allowed", **reading)
-    data.drop_missing("statement")
-    texts = [" ".join((text or "").split()) for text in data.text("statement")]
-    options = options_by_row(data, roles)
+    """As `read_exam`, without the keys and codes. A statement with options is a `Question`."""
+    paper = read_exam(source, column=column, option_columns=option_columns, lines=lines, notes=notes, **reading)
+    return tuple(paper.statements)
+
+
+def read_exam(
+    source: Source,
+    *,
+    column: str | None = None,
+    option_columns: Sequence[str] = (),
+    lines: bool = False,
+    codes: bool = False,
+    notes: list[str] | None = None,
+    **reading: Any,
+) -> QuestionPaper:
+    """From typed lines, a table, Word, GIFT, Moodle XML or QTI. With `codes`, items' codes may stand for their text."""
+    source = InputFile.from_path(source) if isinstance(source, str | os.PathLike) else source
+    name = source.name if isinstance(source, InputFile) else "The frame"
+    told: list[str] = []  # by the table reader, which names the file itself
+    remarks: list[str] = []
+    found = _formatted(source, lines, told, remarks) if isinstance(source, InputFile) and not column else None
+    kind, entries = found or _tabled(source, ExamColumns(column, option_columns), lines, told, remarks, reading)
     try:
-        statements = tuple(map(join_item, texts, options)) if roles or lines else parse_lines(texts)
-        lengths = count_words(statements)
+        if not entries:
+            raise InputError("it holds no questions.")
+        paper = as_question_paper(entries)
     except InputError as error:
-        raise InputError(f"{data.name}: {error}") from None
-    if lengths[:, 0].max() == 1:
-        if not any(character.isalpha() for text in texts for character in text):
-            raise InputError(f"{data.name} holds numbers where its statements should be. Give their text.")
-        data.notes.append(
-            f"{data.name}: every statement counts as one word, since words are split on white space. "
-            "Check that this is the right column."
+        raise InputError(f"{name}: {error}") from None
+    texts = [entry.text for entry in entries if isinstance(entry.text, str)]
+    if not codes and texts and max(len(text.split()) for text in texts) == 1:
+        if not any(character.isalpha() for text in texts for character in text) or all(
+            entry.text == entry.code for entry in entries
+        ):
+            raise InputError(
+                f"{name} holds numbers or codes where its statements should be. Give their text, "
+                "or a --calibration that has these items."
+            )
+        remarks.append(
+            "every statement counts as one word, since words are split on white space. Check that this is the right column."
         )
-    if questions := int((lengths[:, 1] > 0).sum()):
-        data.notes.append(f"{data.name}: found options for {questions:,} of {counted(len(lengths), 'question')}.")
     if notes is not None:
-        notes += data.notes
-    return statements
+        notes.append(f"{name}: read {_described(paper)}{f' from {kind}' if kind else ''}. {_first_few(paper)}")
+        for remark in [
+            *remarks[:10],
+            *([] if codes and len(set(map(len, map(str.split, texts)))) == 1 else _doubts(entries, lines)),
+        ]:
+            warns = remark.startswith("Warning: ")
+            notes.append(f"{'Warning: ' * warns}{name}: {remark.removeprefix('Warning: ')}")
+        notes += told
+    return paper
 
 
-def read_with_options(
-    source: Source, columns: Sequence[Column], chosen: Sequence[str], **reading: Any
-) -> tuple[Data, list[str]]:
-    """The table, and the roles of its columns of options."""
-    if not chosen:
-        # Names like A and B are looked for only in a header that is already found, since prose has them too.
-        data = read_table(source, columns, **reading)
-        if not (chosen := _option_columns(data.unused)):
-            return data, []
-    roles = [f"option {number}" for number in range(1, len(chosen) + 1)] if chosen[1:] else ["options"]
-    added = [Column(role, chosen=name, flag="--option-columns") for role, name in zip(roles, chosen, strict=True)]
-    return read_table(source, [*columns, *added], **reading), roles
+def _formatted(file: InputFile, lines: bool, told: list[str], remarks: list[str]) -> tuple[str, list[Entry]] | None:
+    """The format's name and the questions, unless the file is for the table reader."""
+    zipped, decoding = file.content.startswith(b"PK\x03\x04"), list[str]()
+    text = "" if zipped else decode(file, decoding)
+    try:
+        found = _zipped(file, lines, remarks) if zipped else None if lines else _written(file.name, text, remarks)
+    except InputError as error:
+        raise InputError(f"{file.name}: {error}") from None
+    except RecursionError:
+        raise InputError(f"{file.name} is nested too deeply to be an exam.") from None
+    told += decoding if found else []
+    return found
 
 
-def _option_columns(header: Sequence[str]) -> list[str]:
-    names = {fold(name): name for name in header}
-    if distractors := [name for name in header if _DISTRACTOR_COLUMN.fullmatch(fold(name))]:
-        return [names[key] for key in _KEY_COLUMNS if key in names][:1] + distractors
-    if named := [name for name in header if _OPTION_COLUMN.fullmatch(fold(name))]:
-        return named
-    letters = next((at for at, letter in enumerate(ascii_lowercase) if letter not in names), 26)
-    return [names[letter] for letter in ascii_lowercase[:letters]] if letters > 1 else []
+def _zipped(file: InputFile, lines: bool, remarks: list[str]) -> tuple[str, list[Entry]] | None:
+    parts = unzip(file)
+    if DOCUMENT in parts:
+        written = word_lines(parts)
+        return "Word", [Entry(tidy(line)) for line in written if line.strip()] if lines else _typed(written, remarks)
+    if "content.xml" in parts:
+        raise InputError("it is an OpenDocument file. Save it as docx or xlsx.")
+    if not parts or "ppt/presentation.xml" in parts:
+        return None
+    if entries := read_package(parts, remarks):
+        return "QTI", entries
+    raise InputError("this zip archive holds no QTI questions. Export the quiz as QTI, or unpack the exam's own file.")
 
 
-def options_by_row(data: Data, roles: Sequence[str]) -> list[list[str]]:
-    if not roles:
-        return [[]] * len(data)
-    if len(roles) == 1:
-        rows = [_split_options(cell or "") for cell in data.text(roles[0])]
-    else:
-        rows = _options_in_columns(data, roles)
-    rows = [[" ".join(text.split()) for text in row if text.strip()] for row in rows]
-    for index, row in enumerate(rows):
-        if len(row) == 1:
-            raise data.error(index, "there is only one option. Give two or more, with | between those in one cell.")
-    return [_lettered(row) if len(_lettered(row)) == len(row) else row for row in rows]
+def _written(name: str, text: str, remarks: list[str]) -> tuple[str, list[Entry]] | None:
+    if _XML.match(text):
+        return read_xml(text, remarks)
+    for pattern, kind in _UNREAD.items():
+        if re.match(pattern, text, re.IGNORECASE):
+            raise InputError(f"it is {kind}.")
+    if name.lower().endswith((".json", ".jsonl", ".ndjson")):
+        return None
+    _check_lines(text.count("\n"))
+    if is_gift(name, text):
+        return "GIFT", list(read_gift(text, remarks))
+    # The table reader would split these at their tabs, or take a line like "Question" for a header.
+    start = [line for line in text.split("\n", 200)[:200] if line.strip()]
+    marked = sum(line.kind != "plain" for line in classify(start))
+    cells = sum(line.strip().count("\t") > 1 or bool(re.search(r"[,;|][^\s\d]|^\"|[,;]$", line)) for line in start)
+    headed = name.lower().endswith((".csv", ".tsv")) or (
+        bool(start) and "\t" in start[0].strip() and classify(start[:1])[0].kind == "plain" and "__" not in start[0]
+    )
+    if (
+        3 * marked >= len(start) > 0
+        and (3 * cells < len(start) or any(len(classify([line])) > 1 for line in start))
+        and not headed
+    ):
+        return "", _typed(text.split("\n"), remarks)
+    return None
 
 
-def _options_in_columns(data: Data, roles: Sequence[str]) -> list[list[str]]:
-    """Programs pad a short row with NA or null, but "Na" or "null" may also be an answer."""
-    rows, padding = [], 0
-    for cells in zip(*(data.text(role, keep_missing=True) for role in roles), strict=True):
-        row = list(filter(None, cells))
-        while row and row[-1].casefold() in MISSING and row[-1] != "Na":
-            row, padding = row[:-1], padding + 1
-        rows.append(row)
-    if padding:
-        data.notes.append(
-            f"{data.name}: took {counted(padding, 'cell')} like NA after a row's last option to be empty."
+def _typed(lines: Sequence[str], remarks: list[str]) -> list[Entry]:
+    _check_lines(len(lines))
+    typed = TypedExam.parse(lines)
+    remarks += typed.notes
+    return typed.entries
+
+
+def _check_lines(count: int) -> None:
+    if count > MAX_LINES:
+        raise InputError(
+            f"it is over the limit of {MAX_LINES:,} lines. An exam has up to {MAX_STATEMENTS:,} statements."
         )
-    return rows
 
 
-def _split_options(cell: str) -> list[str]:
-    if cell.startswith("[") and cell.endswith("]"):
-        try:
-            return list(map(str, json.loads(cell)))
-        except (ValueError, RecursionError):  # a list as Python prints it
-            return [text.strip("'\" ") for text in re.split(r"['\"],?\s+['\"]|(?<=\d),\s*(?=\d)", cell[1:-1])]
-    return cell.split(next((mark for mark in "|\n;" if mark in cell), ","))
+def _tabled(
+    source: Source, columns: ExamColumns, lines: bool, told: list[str], remarks: list[str], reading: dict[str, Any]
+) -> tuple[str, list[Entry]]:
+    try:
+        data = read_table(
+            source, columns.candidates, given_header=columns, lines="always" if lines else "allowed", **reading
+        )
+    except UnnamedColumns:
+        rows = [cells for _, cells in islice(read_rows(source, reading.get("sheet")), MAX_LINES)]
+        if any(cell.lower() in ("time taken", "duration", "rt") for cell in rows[0]):
+            raise InputError(
+                "This file holds people's times, not questions. Give it to `gima calibrate` with --save NAME, "
+                "and then forecast with --calibration NAME and no file."
+            ) from None
+        if header := statement_header(rows):
+            return _tabled(source, ExamColumns(header, columns.chosen_options), lines, told, remarks, reading)
+        if entries := bare_entries(rows, remarks):
+            return "", entries
+        raise
+    if len(data) > MAX_LINES:
+        raise InputError(f"{data.name} has {len(data):,} rows. An exam has up to {MAX_STATEMENTS:,} statements.")
+    if lines:
+        data.drop_missing("statement")
+    entries = (
+        [Entry(tidy(text or "")) for text in data.text("statement")] if lines else table_entries(data, columns, remarks)
+    )
+    told += [note for note in data.notes if lines or "each line was read" not in note]
+    return "", entries
 
 
-def _lettered(lines: Iterable[str]) -> list[str]:
-    """The leading lines that are lettered A, B, C and so on, without their letters."""
-    options = []
-    for letter, line in zip(ascii_uppercase, lines, strict=False):
-        match = _LETTERED.fullmatch(line)
-        if not match or match[1].upper() != letter:
-            break
-        options.append(match[2])
-    return options
+def _described(paper: QuestionPaper) -> str:
+    sizes = Counter(len(split_item(item)[1]) for item in paper.statements)
+    plain, keys = sizes.pop(0, 0), sum(map(bool, paper.keys))
+    parts = [
+        f"{counted(sizes.total(), 'question')} with {sum(size * count for size, count in sizes.items()):,} options"
+    ] * bool(sizes)
+    parts += [f"{counted(plain, 'statement')} with no options"] * bool(plain)
+    return ", ".join([*parts, f"and {counted(keys, 'answer key') if keys else 'no answer keys'}"])
 
 
-def parse_lines(lines: Sequence[str]) -> tuple[Item, ...]:
-    """Lettered lines are the options of the line above, as in the Aiken format. Its ANSWER line is left out."""
-    items: list[Item] = []
-    at = 0
-    while at < len(lines):
-        options = _lettered(lines[at + 1 : at + 27])
-        items.append(Question(lines[at], options) if options[1:] else lines[at])
-        at += 1 + (len(options) if options[1:] else 0)
-        if options[1:] and at < len(lines) and _ANSWER_LINE.fullmatch(lines[at]):
-            at += 1
-    return tuple(items)
+def _first_few(paper: QuestionPaper) -> str:
+    shown = []
+    for (text, options), key in zip(map(split_item, paper.statements[:_SHOWN]), paper._shown_keys(), strict=False):
+        choices = f" ({' | '.join(quoted(str(own))[1:-1] for own in options[:5])}{' | …' * (len(options) > 5)})"
+        shown.append(quoted(str(text)) + choices * bool(options) + f" with the key {quoted(key)[1:-1]}" * bool(key))
+    return f"It begins {'; '.join(shown)}."
 
 
-def as_lines(items: Iterable[Item]) -> list[str]:
-    """What `parse_lines` reads."""
-    return [
-        line
-        for text, options in map(split_item, items)
-        for line in (str(text), *(f"{letter}) {own}" for letter, own in zip(ascii_uppercase, options, strict=False)))
-    ]
+def _doubts(entries: Sequence[Entry], lines: bool) -> Iterator[str]:
+    """Lines that were timed as statements, but look like options or keys."""
+    doubtful, asked = [], False
+    for entry in entries:
+        text = str(entry.text)
+        marked = (
+            LETTERED.match(text)
+            or KEY.fullmatch(text)
+            or (asked and NUMBERED.match(text) and not text.endswith("?"))
+            or re.match(r"[-*•=~(\[]", text)
+        )
+        brief = asked and len(text.split()) <= 4 and not text.endswith(("?", "."))
+        if not entry.options and (marked or brief):
+            doubtful.append(text)
+        else:
+            asked = text.endswith(("?", ":"))
+    if len(doubtful) >= max(2, len(entries) / 10):
+        mend = (
+            "Leave out --lines."
+            if lines
+            else "Letter the options A), B) below their question, and write keys as ANSWER: B."
+        )
+        yield (
+            f"Warning: {len(doubtful):,} of the {len(entries):,} statements look like options or keys, such as "
+            f"{listed(doubtful[:3])}, but each was timed as a question. {mend}"
+        )

@@ -22,6 +22,16 @@ _SPEEDS = 16  # cycle durations for each subject, one from each stratum, since t
 _BATCH_TRIALS = 200_000
 
 
+def check_people(preparation: Sequence[int], subjects: int) -> list[int]:
+    """Returns the levels of preparation, in order."""
+    levels = sorted(set(preparation))
+    if not 1 <= len(levels) <= MAX_LEVELS or not all(level in range(MAX_ROUNDS) for level in levels):
+        raise InputError(f"Give from 1 to {MAX_LEVELS} levels of preparation, each from 0 to {MAX_ROUNDS - 1} rounds.")
+    if not MIN_SUBJECTS <= subjects <= MAX_SUBJECTS:
+        raise InputError(f"A forecast needs from {MIN_SUBJECTS:,} to {MAX_SUBJECTS:,} subjects.")
+    return list(map(int, levels))
+
+
 @dataclass(frozen=True, eq=False)
 class Population:
     """In groups that are simulated apart."""
@@ -35,16 +45,9 @@ class Population:
     seed: int
 
     def __post_init__(self) -> None:
-        levels = sorted(set(self.preparation))
-        if not 1 <= len(levels) <= MAX_LEVELS or not all(level in range(MAX_ROUNDS) for level in levels):
-            raise InputError(
-                f"Give from 1 to {MAX_LEVELS} levels of preparation, each from 0 to {MAX_ROUNDS - 1} rounds."
-            )
-        if not MIN_SUBJECTS <= self.subjects <= MAX_SUBJECTS:
-            raise InputError(f"A forecast needs from {MIN_SUBJECTS:,} to {MAX_SUBJECTS:,} subjects.")
+        object.__setattr__(self, "preparation", check_people(self.preparation, self.subjects))
         if len(self.cycle_ms) not in (1, 2) or not 0 < self.cycle_ms[0] <= self.cycle_ms[-1] < math.inf:
             raise InputError("Give one cycle duration above 0, or the shortest and then the longest.")
-        object.__setattr__(self, "preparation", list(map(int, levels)))
 
     @property
     def estimated_cycles(self) -> float:

@@ -211,6 +211,30 @@ def take_exams(
 
 
 @kernel
+def record_exams(
+    rules: Rules,
+    demands: NDArray[np.int64],
+    key: NDArray[np.uint64],
+    first_subject: int,
+    first_round: int,
+    first_state: int,
+    initial: NDArray[np.int32],
+    records: NDArray[np.int64],
+) -> None:
+    """The same subjects as in `take_exams`. Fills `records[subject, round, trial]`."""
+    learned, running = np.empty_like(initial), np.empty_like(initial)
+    no_trace = np.empty(0, np.int8)
+    for at in range(len(records)):
+        _copy(initial.reshape(-1), learned.reshape(-1))
+        state, subject = first_state, first_subject + at
+        for number in range(records.shape[1]):
+            own = records[at, number]
+            state = take_round(
+                rules, demands, key, subject, first_round + number, state, learned, running, own, no_trace
+            )
+
+
+@kernel
 def time_rounds(
     rules: Rules,
     demands: NDArray[np.int64],

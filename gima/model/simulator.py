@@ -182,6 +182,18 @@ class Simulator:
         by_cell = self._decode(learned_sums.reshape(2, rounds, *initial.shape))
         return Batch(records, self._decode(learned), statement_sums, by_cell)
 
+    def _record_batch(
+        self, lengths: Lengths, rounds: int, seed: int, subjects: range, start: Learning
+    ) -> NDArray[np.int64]:
+        """The trials that `_take_batch` sums, as [subject, round, trial, field]."""
+        from gima.kernel.cycles import record_exams
+
+        initial, state = self._encode(start)
+        records = np.empty((len(subjects), rounds, len(lengths), STAGES + len(self.goals)), np.int64)
+        exam = self._rules, self._demands(lengths), _key(seed), subjects.start
+        record_exams(*exam, start.rounds_taken, state, initial, records)
+        return records
+
     def _time_rounds(self, lengths: Lengths, kept: Sequence[int], seed: int, subjects: range) -> NDArray[np.int64]:
         """Cycles as [subject, round, trial], for the rounds `kept`, which rise and count from 0."""
         from gima.kernel.cycles import time_rounds

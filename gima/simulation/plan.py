@@ -6,10 +6,14 @@ from dataclasses import dataclass
 from functools import cached_property, reduce
 from itertools import islice
 from operator import add
+from typing import Any
+
+import numpy as np
 
 from gima.model.simulator import Batch, Learning, Round, Simulator
 from gima.model.statements import Lengths
 from gima.simulation.sums import Tally
+from gima.simulation.trends import Floats
 from workbench.errors import InputError
 
 MAX_ROUNDS = 1_000
@@ -17,6 +21,8 @@ MAX_SUBJECT_CYCLES = 20_000_000  # a subject is the smallest unit of work, and i
 
 _CHUNK_CYCLES = 20_000_000
 _ROUND_OVERHEAD = 50  # the bookkeeping of one round costs about this many cycles
+_CLOCK_OVERHEAD = 5_000  # and a subject's times, this many
+_CLOCK_TRIALS = 100_000  # are recorded at once
 _BATCH_ROUNDS = 5_000  # the records of one kernel call then stay in the processor's cache
 
 
@@ -29,6 +35,8 @@ class Plan:
     seed: int
     starts: tuple[Learning, ...]  # one for each subject, or one for them all
     group: int = 1  # chunks and batches never cut through a group of this many subjects
+    # Each trial's ms as [round, trial], given a subject and their rounds. Without it, every cycle is as long.
+    clock: Callable[[int, range], Floats] | None = None
 
     def __post_init__(self) -> None:
         if self.subjects < 1 or not 1 <= self.rounds <= MAX_ROUNDS:
@@ -47,7 +55,9 @@ class Plan:
 
     @property
     def estimated_cycles(self) -> float:
-        return self.subjects * self._subject_cycles
+        return self.subjects * (
+            self._subject_cycles if self.clock is None else 4 * self._subject_cycles + _CLOCK_OVERHEAD
+        )
 
     def chunks(self) -> list[range]:
         # A chunk's tally grows with the rounds, so long runs get fewer chunks.
@@ -62,6 +72,22 @@ class Plan:
 
     def tally(self, subjects: range, progress: Callable[[float], None] = lambda share: None) -> Tally:
         return reduce(add, map(Tally.of, self.batches(subjects, progress)))
+
+    def piece(self, subjects: range, progress: Callable[[float], None] = lambda share: None) -> dict[str, Any]:
+        """A chunk's tally in cycles and, with a clock, another in ms."""
+        if self.clock is None:
+            return self.tally(subjects, progress).as_values()
+        tally, parts = self.tally(subjects, lambda share: progress(share / 4)), []
+        for part in self._cut(subjects, _CLOCK_TRIALS / (self.rounds * len(self.lengths))):
+            records = self.simulator._record_batch(self.lengths, self.rounds, self.seed, part, self.start(part.start))
+            parts.append(Tally.timed(records, np.array(list(map(self.trial_ms, part)))))
+            progress(0.25 + 0.75 * (part.stop - subjects.start) / len(subjects))
+        return tally.as_values() | {"timed": reduce(add, parts).as_values()}
+
+    def trial_ms(self, subject: int) -> Floats:
+        assert self.clock
+        taken = self.start(subject).rounds_taken
+        return self.clock(subject, range(taken, taken + self.rounds))
 
     def replay(self, subject: int) -> Iterator[Round]:
         """One subject's rounds in full, made again from that subject's random stream."""

@@ -3,16 +3,18 @@
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
-from operator import add
+from functools import cached_property
 from typing import Any
 
+from gima.calibration.items.calibration import ItemCalibration
+from gima.calibration.items.matching import MatchedExam
+from gima.model.question_paper import QuestionPaper, as_paper
 from gima.model.simulator import CYCLE_MS, Learning, Round, Simulator
 from gima.model.statements import PAPER_STATEMENTS, Item, count_words
 from gima.results import Outcome
 from gima.simulation.plan import Plan
 from gima.simulation.sample import Sample, take_sample
-from gima.simulation.sums import Tally
+from gima.simulation.sums import Tally, Timing, fold
 from gima.simulation.tables import exam_tables
 from gima.simulation.trends import Trend, mean_from_sums
 from workbench.errors import InputError
@@ -26,8 +28,8 @@ class Study(Outcome):
 
     _plan: Plan
     _tally: Tally
-    _statements: Sequence[Item]
-    _cycle_ms: float
+    _timing: Timing
+    _paper: QuestionPaper
     _sample_size: int
     _names: Sequence[str] = ()
 
@@ -39,6 +41,7 @@ class Study(Outcome):
         plan = self._plan
         trials = plan.rounds * len(plan.lengths)
         mean, low, high = (value / trials for value in mean_from_sums(self._tally.cycles, plan.subjects))
+        ms = mean_from_sums(self._timing.tally.cycles, plan.subjects)[0] / trials
         summary = {
             "subjects": plan.subjects,
             "rounds": plan.rounds,
@@ -47,14 +50,14 @@ class Study(Outcome):
             "mean_cycles": mean,
             "mean_cycles_low": low,
             "mean_cycles_high": high,
-            "mean_trial_ms": mean * self._cycle_ms,
-            "mean_round_s": mean * len(plan.lengths) * self._cycle_ms / 1000,
+            "mean_trial_ms": ms * self._timing.ms,
+            "mean_round_s": ms * len(plan.lengths) * self._timing.ms / 1000,
         }
         return dict(plain(summary))
 
     def trend(self, measure: str, trials: str = "all") -> Trend:
         """The regression on the round, in ms. The `regressions` table lists the measures and trials."""
-        return self._tally.trend(measure, trials).scaled(self._cycle_ms)
+        return self._timing.tally.trend(measure, trials).scaled(self._timing.ms)
 
     def rounds(self, subject: int = 1) -> Iterator[Round]:
         """Every round of any one subject, in full."""
@@ -68,21 +71,22 @@ class Study(Outcome):
 
     @cached_property
     def _sample(self) -> Sample:
-        return take_sample(self._plan, self._sample_size, self._names)
+        return take_sample(self._plan, self._sample_size, self._timing.ms, self._names)
 
     @cached_property
     def _tables(self) -> dict[str, Table]:
-        tables = exam_tables(self._plan, self._tally, self._sample, self._statements, self._cycle_ms)
+        tables = exam_tables(self._plan, self._tally, self._sample, self._paper, self._timing)
         return {table.name: table for table in tables}
 
 
 def simulate(
-    statements: Sequence[Item] = PAPER_STATEMENTS,
+    statements: Sequence[Item] | QuestionPaper | None = None,
     *,
     simulator: Simulator | None = None,
     subjects: int = 3,
     rounds: int = 10,
     cycle_ms: float = CYCLE_MS,
+    calibration: ItemCalibration | None = None,
     start: Learning | Sequence[Learning] | None = None,
     sample: int = 3,
     seed: int = 1,
@@ -91,14 +95,21 @@ def simulate(
     """Simulate an exam, with the same result as `gima exam` for the same seed.
 
     A statement is text, a number of words, or a `Question`.
+    With an item `calibration`, trials last as long as its people's would, and with no statements they take its items.
     `start` is one state for all subjects, or one for each.
     The first `sample` subjects appear in the tables trial by trial.
     """
     if not 0 < cycle_ms < float("inf") or sample < 1:
         raise InputError("cycle_ms must be above 0, and sample must be at least 1.")
-    lengths = count_words(statements)
+    paper, clock = None if statements is None else as_paper(statements), None
+    if calibration:
+        if not isinstance(calibration, ItemCalibration) or cycle_ms != CYCLE_MS:
+            raise InputError("calibration must be of the item model, and takes the place of cycle_ms.")
+        exam = MatchedExam.of(calibration, paper, [])
+        paper, clock = exam.paper, exam.clock(seed)
+    paper = paper or QuestionPaper(PAPER_STATEMENTS)
+    lengths = count_words(paper.statements)
     simulator = (simulator or Simulator())._suited_to(lengths)
     starts = (simulator.fresh(),) if start is None else (start,) if isinstance(start, Learning) else tuple(start)
-    plan = Plan(simulator, lengths, subjects, rounds, seed, starts)
-    tally = reduce(add, map_in_order(plan.tally, plan.chunks(), threads))
-    return Study(plan, tally, list(statements), cycle_ms, sample)
+    plan = Plan(simulator, lengths, subjects, rounds, seed, starts, clock=clock)
+    return Study(plan, *fold(map_in_order(plan.piece, plan.chunks(), threads), cycle_ms), paper, sample)

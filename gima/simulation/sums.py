@@ -1,9 +1,11 @@
 """Sums over subjects. Their size does not depend on how many subjects there are."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, fields
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gima.kernel import layout
 from gima.kernel.layout import ALL, LONGEST, SHORTEST, STAGES
@@ -58,6 +60,18 @@ class Tally:
             trend_subjects=(sums[:, :, 0] > 0).sum(axis=-1, dtype=float),
         )
 
+    @classmethod
+    def timed(cls, records: NDArray[np.int64], ms: Floats) -> "Tally":
+        """In ms and not cycles: each trial's cycles share out its time. `ms` is [subject, round, trial]."""
+        scaled = records.astype(float)
+        fields = [layout.CYCLES, layout.FIRST_E, layout.FIRST_L, layout.FIRST_EITHER, *range(STAGES, records.shape[-1])]
+        scaled[..., fields] *= (ms / records[..., layout.CYCLES])[..., None]
+        rounds = np.empty((*ms.shape[:2], 3, records.shape[-1]))
+        rounds[:, :, ALL] = scaled.sum(axis=2)
+        for part, trial in ((LONGEST, ms.argmax(axis=2)), (SHORTEST, ms.argmin(axis=2))):
+            rounds[:, :, part] = np.take_along_axis(scaled, trial[..., None, None], axis=2)[:, :, 0]
+        return cls.of(Batch(rounds, np.empty(0), with_squares(ms.sum(axis=1)), np.empty(0)))
+
     def __add__(self, other: "Tally") -> "Tally":
         return Tally(**{name: value + getattr(other, name) for name, value in self.as_values().items()})
 
@@ -79,6 +93,24 @@ class Tally:
             return clustered_trend(self.trend_totals[at], self.trend_products[at], int(self.trend_subjects[at]))
         means, counts = self.round_means(measure, trials)
         return ordinary_trend(np.arange(1, len(means) + 1), means, counts)
+
+
+@dataclass(frozen=True, eq=False)
+class Timing:
+    """The tally from which times are read, and the ms in its unit."""
+
+    tally: Tally
+    ms: float
+
+
+def fold(pieces: Iterable[Mapping[str, Any]], cycle_ms: float) -> tuple[Tally, Timing]:
+    """From `Plan.piece`."""
+    sums: dict[str, Tally] = {}
+    for piece in pieces:
+        cycles = {name: value for name, value in piece.items() if name != "timed"}
+        for name, values in ({"cycles": cycles} | {name: piece[name] for name in piece.keys() - cycles.keys()}).items():
+            sums[name] = sums[name] + Tally(**values) if name in sums else Tally(**values)
+    return sums["cycles"], Timing(sums["timed"], 1) if "timed" in sums else Timing(sums["cycles"], cycle_ms)
 
 
 def with_squares(values: Floats) -> Floats:

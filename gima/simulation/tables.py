@@ -1,35 +1,36 @@
 """An exam's results as tables."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
 from gima.kernel import layout
 from gima.kernel.layout import ALL, CYCLES, LONGEST, SHORTEST, STAGES
+from gima.model.question_paper import QuestionPaper
 from gima.model.simulator import Simulator
-from gima.model.statements import Item, Lengths, split_item
+from gima.model.statements import Lengths, split_item
 from gima.simulation.plan import Plan
 from gima.simulation.sample import Sample, Trial
-from gima.simulation.sums import MEASURES, SELECTIONS, Tally
+from gima.simulation.sums import MEASURES, SELECTIONS, Tally, Timing
 from gima.simulation.trends import Floats, mean_from_sums
 from workbench.results import Table
 
 
-def exam_tables(plan: Plan, tally: Tally, sample: Sample, statements: Sequence[Item], cycle_ms: float) -> list[Table]:
+def exam_tables(plan: Plan, tally: Tally, sample: Sample, paper: QuestionPaper, timing: Timing) -> list[Table]:
     simulator = plan.simulator
     goals = {}
     for goal in simulator.goals:
         targets = " ".join(simulator.architecture.labels[at] for at in simulator._targets(goal))
         goals[goal.name] = {"goal": goal.name, "targets": targets, "count": str(goal.count)}
     return [
-        _rounds(plan, tally, cycle_ms),
-        _statements(plan, tally, statements, cycle_ms),
-        _regressions(tally, cycle_ms),
+        _rounds(plan, tally, timing),
+        _statements(plan, tally, paper, timing),
+        _regressions(timing),
         _transitions(plan, tally),
-        _subject_rounds(sample, cycle_ms),
-        _extremes(simulator, sample, cycle_ms),
-        _trials(simulator, sample, cycle_ms),
+        _subject_rounds(sample),
+        _extremes(simulator, sample),
+        _trials(simulator, sample),
         Table.from_rows(
             "learning",
             (
@@ -75,19 +76,19 @@ def _with_interval(name: str, sums: Floats, subjects: int, scale: float = 1) -> 
     return {name: mean * scale, f"{name}_low": low * scale, f"{name}_high": high * scale}
 
 
-def _rounds(plan: Plan, tally: Tally, cycle_ms: float) -> Table:
-    per_trial = 1 / len(plan.lengths)
+def _rounds(plan: Plan, tally: Tally, timing: Timing) -> Table:
+    per_trial, timed = 1 / len(plan.lengths), timing.tally
     means = tally.rounds[0, :, ALL] / (tally.subjects * len(plan.lengths))
     columns = {
         "round": range(1, plan.rounds + 1),
         **_with_interval("mean_cycles", tally.rounds[:, :, ALL, CYCLES], tally.subjects, per_trial),
-        "mean_ms": means[:, CYCLES] * cycle_ms,
+        "mean_ms": timed.rounds[0, :, ALL, CYCLES] / (tally.subjects * len(plan.lengths)) * timing.ms,
         **{f"{goal}_cycles": means[:, STAGES + at] for at, goal in enumerate(plan.simulator.goal_names)},
-        **_with_interval("shortest_ms", tally.rounds[:, :, SHORTEST, CYCLES], tally.subjects, cycle_ms),
-        **_with_interval("longest_ms", tally.rounds[:, :, LONGEST, CYCLES], tally.subjects, cycle_ms),
+        **_with_interval("shortest_ms", timed.rounds[:, :, SHORTEST, CYCLES], tally.subjects, timing.ms),
+        **_with_interval("longest_ms", timed.rounds[:, :, LONGEST, CYCLES], tally.subjects, timing.ms),
         "reg_e_count": means[:, layout.COUNT_E],
         "reg_l_count": means[:, layout.COUNT_L],
-        **{f"{name}_ms": tally.round_means(name)[0] * cycle_ms for name in MEASURES if name != "duration"},
+        **{f"{name}_ms": timed.round_means(name)[0] * timing.ms for name in MEASURES if name != "duration"},
     }
     columns["mean_cycles"] = means[:, CYCLES]  # one division, so that a whole mean stays whole
     return Table(
@@ -98,20 +99,23 @@ def _rounds(plan: Plan, tally: Tally, cycle_ms: float) -> Table:
     )
 
 
-def statement_columns(statements: Sequence[Item], lengths: Lengths) -> dict[str, Any]:
-    texts = [text if isinstance(text, str) else None for text, _ in map(split_item, statements)]
-    columns = {"number": range(1, len(texts) + 1), "statement": texts, "words": lengths[:, 0]}
-    return columns | ({"option_words": lengths[:, 1]} if lengths[:, 1].any() else {})
+def statement_columns(paper: QuestionPaper, lengths: Lengths) -> dict[str, Any]:
+    texts = [text if isinstance(text, str) else None for text, _ in map(split_item, paper.statements)]
+    columns: dict[str, Any] = {"number": range(1, len(texts) + 1)} | ({"item": paper.codes} if any(paper.codes) else {})
+    columns |= {"statement": texts, "words": [words or None for words in lengths[:, 0].tolist()]}
+    columns |= {"option_words": lengths[:, 1]} if lengths[:, 1].any() else {}
+    return columns | ({"key": paper._shown_keys()} if any(paper.keys) else {})
 
 
-def _statements(plan: Plan, tally: Tally, statements: Sequence[Item], cycle_ms: float) -> Table:
+def _statements(plan: Plan, tally: Tally, paper: QuestionPaper, timing: Timing) -> Table:
     cycles = _with_interval("mean_cycles", tally.statements, tally.subjects, 1 / plan.rounds)
-    columns = statement_columns(statements, plan.lengths) | cycles | {"mean_ms": cycles["mean_cycles"] * cycle_ms}
+    mean = _with_interval("mean", timing.tally.statements, tally.subjects, 1 / plan.rounds)["mean"]
+    columns = statement_columns(paper, plan.lengths) | cycles | {"mean_ms": mean * timing.ms}
     return Table("statements", columns, caption="Each statement's mean trial, over all subjects and rounds.")
 
 
-def _regressions(tally: Tally, cycle_ms: float) -> Table:
-    trends = {(m, s): tally.trend(m, s).scaled(cycle_ms) for m in MEASURES for s in SELECTIONS}
+def _regressions(timing: Timing) -> Table:
+    trends = {(m, s): timing.tally.trend(m, s).scaled(timing.ms) for m in MEASURES for s in SELECTIONS}
     return Table.from_rows(
         "regressions",
         (
@@ -165,7 +169,7 @@ def _layer_switches(simulator: Simulator, sample: Sample) -> Table:
     )
 
 
-def _subject_rounds(sample: Sample, cycle_ms: float) -> Table:
+def _subject_rounds(sample: Sample) -> Table:
     return Table.from_rows(
         "subject_rounds",
         (
@@ -173,8 +177,8 @@ def _subject_rounds(sample: Sample, cycle_ms: float) -> Table:
                 "subject": taken.subject,
                 "round": taken.round,
                 "mean_cycles": taken.mean_cycles,
-                "shortest_ms": taken.shortest.record[CYCLES] * cycle_ms,
-                "longest_ms": taken.longest.record[CYCLES] * cycle_ms,
+                "shortest_ms": taken.shortest.ms,
+                "longest_ms": taken.longest.ms,
             }
             for taken in sample.rounds
         ),
@@ -182,11 +186,11 @@ def _subject_rounds(sample: Sample, cycle_ms: float) -> Table:
     )
 
 
-def _extremes(simulator: Simulator, sample: Sample, cycle_ms: float) -> Table:
+def _extremes(simulator: Simulator, sample: Sample) -> Table:
     return Table.from_rows(
         "extremes",
         (
-            {"subject": subject, "extreme": extreme} | _trial_row(simulator, getattr(taken, extreme), cycle_ms)
+            {"subject": subject, "extreme": extreme} | _trial_row(simulator, getattr(taken, extreme))
             for subject in sample.subjects
             for extreme in ("longest", "shortest")
             for taken in sample.rounds
@@ -196,12 +200,12 @@ def _extremes(simulator: Simulator, sample: Sample, cycle_ms: float) -> Table:
     )
 
 
-def _trials(simulator: Simulator, sample: Sample, cycle_ms: float) -> Table:
-    rows = (_trial_row(simulator, trial, cycle_ms) for trial in sample.trials)
+def _trials(simulator: Simulator, sample: Sample) -> Table:
+    rows = (_trial_row(simulator, trial) for trial in sample.trials)
     return Table.from_rows("trials", rows, caption="The sampled subjects' trials, with their IAs in order.")
 
 
-def _trial_row(simulator: Simulator, trial: Trial, cycle_ms: float) -> dict[str, Any]:
+def _trial_row(simulator: Simulator, trial: Trial) -> dict[str, Any]:
     record, labels = trial.record.tolist(), simulator.architecture.labels
     stages = dict(zip(simulator.goal_names, record[STAGES:], strict=True))
     ends = dict(zip(stages, np.cumsum(record[STAGES:]).tolist(), strict=True))
@@ -218,10 +222,10 @@ def _trial_row(simulator: Simulator, trial: Trial, cycle_ms: float) -> dict[str,
         "statement_number": trial.statement,
         "words": record[layout.WORDS],
         "cycles": record[CYCLES],
-        "duration_ms": record[CYCLES] * cycle_ms,
+        "duration_ms": trial.ms,
         "reg_e_count": record[layout.COUNT_E],
         "reg_l_count": record[layout.COUNT_L],
-        **{name: cycle * cycle_ms / 1000 if cycle else None for name, cycle in moments.items()},
+        **{name: cycle * trial.cycle_ms / 1000 if cycle else None for name, cycle in moments.items()},
         **{f"{goal}_cycles": cycles for goal, cycles in stages.items()},
         "actions": " ".join([labels[action] for action in trial.actions.tolist()]) + cut_short,
     }

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -6,13 +8,14 @@ import gima
 from gima.calibration.cycles.example import TRUTH, simulated_times
 from gima.calibration.cycles.fitted import pulled
 from gima.calibration.cycles.holdout import regression
-from gima.calibration.cycles.times import read_times
+from gima.files import times as times_file
 from gima.models import Calibration
 from workbench import InputError
 from workbench.accounts import local_user
 
 VALUES = np.array(list(TRUTH.values()))
 WORDS = [4, 30, 9, 22, 15, 6, 27, 12, 18, 25]
+read_times = partial(times_file.read_times, model="cycles")
 
 
 def as_frame(times):

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from workbench.errors import InputError, counted
 from workbench.reading.columns import listed, quoted
+from workbench.reading.files import check_shape
 from workbench.reading.numerals import decimal_evidence, parse_number
 
 MISSING = frozenset({"", "na", "nan", "n/a", "#n/a", "null"})
@@ -87,14 +88,45 @@ class Data:
 
     def _lengthen(self, times: int, added: Mapping[str, Cells]) -> "Data":
         """Each row several times over, with more columns: for a wide layout that stands for a long one."""
-        self.rows = self.rows.repeat(times)
-        self._cells = {role: Cells(c.levels, c.codes.repeat(times)) for role, c in self._cells.items()} | dict(added)
+        self._repeat(times, added)
         self._decimal = "point"
         return self
 
+    def _repeat(self, times: int, added: Mapping[str, Cells]) -> None:
+        self.rows = self.rows.repeat(times)
+        self._cells = {role: Cells(c.levels, c.codes.repeat(times)) for role, c in self._cells.items()} | dict(added)
+
+    def melt(self, label: str, labels: Sequence[str], **stacked: Sequence[str | None]) -> None:
+        """Turn a wide layout into a long one, with a row for each of `labels` in place of each row.
+
+        Each new role in `stacked` takes its cells from one role for each label. None stands for empty cells.
+        """
+        check_shape(self.name, rows=len(self) * len(labels))
+        added = {label: Cells(list(labels), np.tile(np.arange(len(labels)), len(self)))}
+        for role, parts in stacked.items():
+            levels, codes = [""], np.zeros((len(self), len(labels)), np.int64)
+            for at, part in enumerate(parts):
+                if part is not None:
+                    cells = self._cells.pop(part)
+                    codes[:, at] = cells.codes + len(levels)
+                    levels += cells.levels
+            added[role] = Cells(levels, codes.ravel())
+        self._repeat(len(labels), added)
+
+    def missing(self, role: str) -> NDArray[np.bool_]:
+        return self._cells[role].missing()
+
+    def distinct(self, role: str) -> tuple[NDArray[np.int64], list[str]]:
+        """Codes, and the cells that they index, exactly as written. A missing cell is -1."""
+        cells, position = self._cells[role], dict[str, int]()
+        recode = np.full(len(cells.levels), -1)
+        for code in cells.used():
+            recode[code] = position.setdefault(cells.levels[code], len(position))
+        return recode[cells.codes], list(position)
+
     def drop_missing(self, *roles: str) -> None:
         for role in roles:
-            self.drop(self._cells[role].missing(), f"with no {role}")
+            self.drop(self.missing(role), f"with no {role}")
 
     def text(self, role: str, *, keep_missing: bool = False) -> list[str | None]:
         """The cells as written, so `007` stays `007`. A missing one, such as `NA`, is None unless it is kept."""

@@ -25,6 +25,12 @@ Rows = Iterator[Row]
 
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\n')
+_OTHER_ZIPS = {
+    "word/document.xml": "a Word document",
+    "ppt/presentation.xml": "a PowerPoint file",
+    "content.xml": "an OpenDocument file",
+    "imsmanifest.xml": "a QTI package",
+}
 _NO_SEPARATOR = "\x01"  # `decode` refuses text that holds it
 
 
@@ -171,6 +177,9 @@ def _sheets(file: InputFile, chosen: str | None) -> list[Grid]:
     try:
         with zipfile.ZipFile(io.BytesIO(file.content)) as archive:
             check_size(f"{file.name}, once unpacked,", sum(part.file_size for part in archive.infolist()))
+            if not any(part.startswith("xl/") for part in archive.namelist()):
+                kind = next((kind for part, kind in _OTHER_ZIPS.items() if part in archive.namelist()), "a zip archive")
+                raise InputError(f"{file.name} is {kind}, not an xlsx workbook. Save its table as xlsx or CSV.")
             parts = (archive.read(part) for part in archive.namelist() if "worksheets/" in part)
             has_formulas = any(re.search(rb"<(\w+:)?f[ >]", part) for part in parts)
         book = open_book(True)

@@ -13,6 +13,10 @@ from workbench.reading.grids import Grid, Row, Rows
 HEADER_SEARCH_ROWS = 30
 
 
+class UnnamedColumns(InputError):
+    """A table, where lines were expected, and no row of it names a role."""
+
+
 @dataclass(frozen=True)
 class Layout:
     grid: Grid
@@ -46,12 +50,17 @@ def find_header(name: str, grids: Sequence[Grid], columns: Sequence[Column]) -> 
     return max(best, key=lambda item: (item[0][1] > 1, item[0][2], item[0][1]))[1]
 
 
+def widest(name: str, grids: Sequence[Grid]) -> Grid:
+    grid = max(grids, key=_regular_width, default=None)
+    if grid is None or not _first_rows(grid):
+        raise InputError(f"{name} has no rows that can be read. Give a file with a header and at least one row.")
+    return grid
+
+
 def plain_header(name: str, grids: Sequence[Grid]) -> Layout:
     """The first row of the commonest width, for a source in which no role was recognised."""
-    grid = max(grids, key=_regular_width, default=None)
-    rows = _first_rows(grid) if grid else []
-    if grid is None or not rows:
-        raise InputError(f"{name} has no rows that can be read. Give a file with a header and at least one row.")
+    grid = widest(name, grids)
+    rows = _first_rows(grid)
     width = _regular_width(grid)
     skipped = next((index for index, row in enumerate(rows) if _width(row) >= width), 0)
     return Layout(grid, [cell.strip() for cell in rows[skipped][1]], rows[skipped][0], skipped)
@@ -59,11 +68,11 @@ def plain_header(name: str, grids: Sequence[Grid]) -> Layout:
 
 def list_layout(name: str, grids: Sequence[Grid], column: Column, forced: bool) -> Layout:
     """A source with no header and one value on each line."""
-    filled = [grid for grid in grids if grid.lines or _first_rows(grid)]
-    if not filled:
+    usable = [grid for grid in grids if grid.lines or _first_rows(grid)]
+    if not usable:
         raise InputError(f"{name} is empty. Give a file with at least one row.")
-    _one_sheet(name, filled)
-    grid = filled[0]
+    _one_sheet(name, usable)
+    grid = usable[0]
     layout = Layout(grid, [column.role], 0, unsplit=True)
     if forced:
         return layout
@@ -71,10 +80,10 @@ def list_layout(name: str, grids: Sequence[Grid], column: Column, forced: bool) 
         f"{f'Name its column with {column.flag}' if column.flag else f'Head its column {column.role!r}'}, "
         f"or give --lines if every line is one {column.role}."
     )
-    if grid.headed or any(_looks_like_table(name, candidate) for candidate in filled):
-        header = plain_header(name, filled).header
-        raise InputError(f"{name} has no '{column.role}' column. Its first row is {listed(header)}. {mend}")
-    first, *rest = ["".join(cells).split() for _, cells in islice(_filled(layout.body()), 10)] or [[]]
+    if grid.headed or any(_looks_like_table(name, candidate) for candidate in usable):
+        header = plain_header(name, usable).header
+        raise UnnamedColumns(f"{name} has no '{column.role}' column. Its first row is {listed(header)}. {mend}")
+    first, *rest = ["".join(cells).split() for _, cells in islice(filled(layout.body()), 10)] or [[]]
     if len(first) == 1 and first[0].rstrip(":").replace("-", "_").isidentifier() and rest and min(map(len, rest)) > 2:
         raise InputError(f"{name}: the first line, {quoted(first[0])}, may be a header. {mend}")
     return layout
@@ -96,7 +105,7 @@ def _looks_like_table(name: str, grid: Grid) -> bool:
     if grid.separator in ("", "\t"):
         return True
     # Prose has commas too, but it puts a space after them.
-    lines = [cells[0] for _, cells in islice(_filled(grid.lines()), HEADER_SEARCH_ROWS)] if grid.lines else []
+    lines = [cells[0] for _, cells in islice(filled(grid.lines()), HEADER_SEARCH_ROWS)] if grid.lines else []
     unspaced = sum(line.count(grid.separator) > line.count(grid.separator + " ") for line in lines)
     all_split = name.lower().endswith((".csv", ".tsv")) and sum(_width(row) > 1 for row in _first_rows(grid)) >= len(
         lines
@@ -122,14 +131,14 @@ def _width(row: Row) -> int:
     return sum(bool(cell.strip()) for cell in row[1])
 
 
-def _filled(rows: Rows) -> Rows:
+def filled(rows: Rows) -> Rows:
     return (row for row in rows if _width(row))
 
 
 def _first_rows(grid: Grid) -> list[Row]:
     rows: list[Row] = []
     try:
-        rows.extend(islice(_filled(grid.rows()), HEADER_SEARCH_ROWS))
+        rows.extend(islice(filled(grid.rows()), HEADER_SEARCH_ROWS))
     except InputError:
         if not grid.separator:  # with the wrong separator, bad quoting is no surprise
             raise

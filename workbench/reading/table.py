@@ -3,7 +3,7 @@
 import os
 from array import array
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
 import numpy as np
@@ -13,8 +13,8 @@ from workbench.reading import files
 from workbench.reading.columns import Column, assign_roles, listed
 from workbench.reading.data import Cells, Data
 from workbench.reading.files import InputFile
-from workbench.reading.grids import grid_of_frame, grids_of_file
-from workbench.reading.layout import Layout, check_not_a_line, find_header, list_layout, plain_header
+from workbench.reading.grids import Grid, Row, grid_of_frame, grids_of_file
+from workbench.reading.layout import Layout, check_not_a_line, filled, find_header, list_layout, plain_header, widest
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,6 +31,7 @@ def read_table(
     lines: Literal["never", "allowed", "always"] = "never",
     others: bool = False,
     also: Sequence[str] = (),
+    given_header: Callable[[Sequence[str]], Sequence[Column]] | None = None,
     sheet: str | None = None,
     decimal: Literal["point", "comma"] | None = None,
 ) -> Data:
@@ -39,15 +40,10 @@ def read_table(
     With `lines`, a source may instead have no header and one value of the first role on each line.
     With `others`, the remaining columns are kept too, under the file's names.
     `also` names columns to keep whether or not they play a role. `Data.role_of` finds them again.
+    With `given_header`, `columns` serve only to find the header, and its names then decide which columns are read.
     """
     notes: list[str] = []
-    if isinstance(source, str | os.PathLike):
-        source = InputFile.from_path(source)
-    if isinstance(source, InputFile):
-        name, grids = source.name, grids_of_file(source, sheet, notes)
-    else:
-        name, grids = "The frame", [grid_of_frame(source)]
-
+    name, grids = _grids(source, sheet, notes)
     layout = None if lines == "always" else find_header(name, grids, columns)
     if layout is None and lines != "never" and (lines == "always" or columns[0].chosen is None):
         layout = list_layout(name, grids, columns[0], forced=lines == "always")
@@ -57,7 +53,7 @@ def read_table(
         layout = layout or plain_header(name, grids)
         if lines == "allowed":
             check_not_a_line(name, layout, columns[0])
-        roles = assign_roles(name, layout.header, columns)
+        roles = assign_roles(name, layout.header, given_header(layout.header) if given_header else columns)
     aliases = {}
     for wanted in also:
         (at,) = assign_roles(name, layout.header, [Column(wanted, chosen=wanted)]).values()
@@ -90,6 +86,20 @@ def read_table(
     if len(data) > 1 and totals == [row_numbers[-1]] and lines != "always":
         data.drop(row_numbers == totals[0], "of totals")
     return data
+
+
+def read_rows(source: Source, sheet: str | None = None) -> Iterator[Row]:
+    """The numbered rows of a table that may have no header, without the empty ones."""
+    name, grids = _grids(source, sheet, [])
+    return filled(widest(name, grids).rows())
+
+
+def _grids(source: Source, sheet: str | None, notes: list[str]) -> tuple[str, list[Grid]]:
+    if isinstance(source, str | os.PathLike):
+        source = InputFile.from_path(source)
+    if isinstance(source, InputFile):
+        return source.name, grids_of_file(source, sheet, notes)
+    return "The frame", [grid_of_frame(source)]
 
 
 def _notes_on_header(name: str, layout: Layout, roles: dict[str, int], others: bool) -> list[str]:

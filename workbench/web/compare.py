@@ -19,6 +19,8 @@ from workbench.web.presenting import chart_sections
 
 MAX_COMPARED = 8  # the palette's colours
 
+_SECONDS = {"ms": 0.001, "s": 1, "min": 60, "h": 3_600}
+
 Spec = dict[str, Any]
 
 
@@ -67,6 +69,7 @@ def _charts(runs: Sequence[Run]) -> Iterator[Spec]:
             by_name.setdefault((run.experiment, chart["name"]), []).append((colour, chart))
     sections = list(dict.fromkeys(members[0][1]["section"] for members in by_name.values()))
     for members in sorted(by_name.values(), key=lambda members: sections.index(members[0][1]["section"])):
+        members = _in_one_unit(members)
         axes = {(c["kind"], *(c[axis][part] for axis in "xy" for part in ("label", "unit"))) for _, c in members}
         if len(members) > 1 and len(axes) == 1 and members[0][1]["kind"] == "chart":
             if (merged := _overlay(runs, members))["layers"]:
@@ -75,6 +78,26 @@ def _charts(runs: Sequence[Run]) -> Iterator[Spec]:
             for colour, chart in members:
                 run_id = runs[colour].pk
                 yield chart | {"name": f"{chart['name']}-{run_id}", "title": f"Run {run_id}: {chart['title']}"}
+
+
+def _in_one_unit(members: list[tuple[int, Spec]]) -> list[tuple[int, Spec]]:
+    """Times that runs give in different units all take the largest."""
+    for axis, values in (("x", ["x"]), ("y", ["y", "low", "high"])):
+        units = {chart[axis]["unit"] for _, chart in members}
+        if len(units) > 1 and units <= _SECONDS.keys() and all(chart["kind"] == "chart" for _, chart in members):
+            unit = max(units, key=_SECONDS.__getitem__)
+            for _, chart in members:
+                factor = _SECONDS[chart[axis]["unit"]] / _SECONDS[unit]
+                chart[axis] |= {"unit": unit} | {end: _scaled(chart[axis][end], factor) for end in ("low", "high")}
+                for layer in chart["layers"]:
+                    layer |= {name: _scaled(layer[name], factor) for name in values if name in layer}
+    return members
+
+
+def _scaled(value: Any, factor: float) -> Any:
+    if isinstance(value, list):
+        return [_scaled(own, factor) for own in value]
+    return value * factor if isinstance(value, int | float) else value
 
 
 def _overlay(runs: Sequence[Run], members: Sequence[tuple[int, Spec]]) -> Spec:

@@ -2,14 +2,15 @@
 
 import io
 
-from django.http import FileResponse, HttpRequest
+from django.http import FileResponse, Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_safe
 
 from workbench.models import Output, Run
+from workbench.parameters import describe
 from workbench.runs import export, outputs, stored_files
 from workbench.runs.workbook import as_xlsx
-from workbench.web.access import visible_run
+from workbench.web.access import find_experiment, visible_run
 from workbench.web.report import offline_report
 
 
@@ -57,4 +58,13 @@ def result_file(request: HttpRequest, run_id: int, name: str) -> FileResponse:
 @require_safe
 def input_file(request: HttpRequest, run_id: int, parameter: str) -> FileResponse:
     file = stored_files.read(get_object_or_404(visible_run(request, run_id).files, parameter=parameter))
+    return attachment(file.content, file.name)
+
+
+@require_safe
+def sample_file(request: HttpRequest, experiment: str, parameter: str) -> FileResponse:
+    marks = {spec.name: spec.file for spec in describe(find_experiment(experiment).parameters)}
+    if not (mark := marks.get(parameter)) or not (make := mark.sample or mark.example):
+        raise Http404
+    file = make()
     return attachment(file.content, file.name)

@@ -1,10 +1,12 @@
 """An experiment's form, made from its declaration. The pages and the admin both use it."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
+from django.urls import reverse
 
 from workbench.contract import Experiment
 from workbench.errors import InputError
@@ -30,6 +32,16 @@ def _slider(spec: ParameterSpec) -> tuple[float, float, float] | None:
         return None
     step = 1 if spec.kind is int else (high - low) / 100
     return low + step * ("gt" in spec.bounds), high - step * ("lt" in spec.bounds), step
+
+
+def _is_default(spec: ParameterSpec, value: Any) -> bool:
+    """Lists and selects come back as text, in which 260 and 260.0 are one number."""
+    if not isinstance(value, str) or not (spec.is_list or spec.kind is not str):
+        return bool(value == spec.default)
+    typed, usual = split_list(value), split_list(as_text(spec.default))
+    with suppress(ValueError):
+        return typed == usual or (spec.kind in (int, float) and list(map(float, typed)) == list(map(float, usual)))
+    return False
 
 
 class ExperimentForm(forms.Form):
@@ -158,9 +170,9 @@ class ExperimentForm(forms.Form):
                 continue
             if spec.file and ":" in value:
                 value = stored_files.read(stored_files.find(self.user, value))
-            values[spec.name] = split_list(value) if spec.is_list else value
-        # What stands at its default is left out, so that the experiment sees what a command would give it.
-        values = {s.name: values[s.name] for s in self.specs if values.get(s.name, s.default) != s.default}
+            # What stands at its default is left out, so that the experiment sees what a command would give it.
+            if not _is_default(spec, value):
+                values[spec.name] = split_list(value) if spec.is_list else value
         seed = DEFAULT_SEED if cleaned["seed"] is None else cleaned["seed"]
         rows = [(cleaned[f"sweep-{row}"], cleaned[f"sweep-{row}-values"]) for row in range(SWEEP_ROWS)]
         if any(bool(name) != bool(listed) for name, listed in rows):
@@ -174,7 +186,10 @@ class ExperimentForm(forms.Form):
         opened = set()
         for spec in self.specs:
             field = self[f"{spec.name}-choice" if spec.file else spec.name]
-            grouped.setdefault(spec.widget.group, []).append({"field": field, "upload": spec.file and self[spec.name]})
+            item: dict[str, Any] = {"field": field, "upload": spec.file and self[spec.name]}
+            if spec.file and (spec.file.sample or spec.file.example):
+                item["sample"] = reverse("experiment-sample", args=[self.experiment.name, spec.name])
+            grouped.setdefault(spec.widget.group, []).append(item)
             if field.errors or as_text(field.value()) not in ("", as_text(spec.default)):
                 opened.add(spec.widget.group)
         grouped[""].append({"field": self["seed"]})

@@ -11,6 +11,7 @@ urlpatterns = [
     path("experiments/<str:experiment>/", experiments.experiment_page, name="experiment"),
     path("experiments/<str:experiment>/example/", experiments.run_example, name="experiment-example"),
     path("experiments/<str:experiment>/preview/", experiments.experiment_preview, name="experiment-preview"),
+    path("experiments/<str:experiment>/samples/<str:parameter>", downloads.sample_file, name="experiment-sample"),
     path("runs/", runs.run_list, name="runs"),
     path("runs/compare/", compare.compare, name="compare"),
     path("runs/<int:run_id>/", runs.run_page, name="run"),

@@ -1,4 +1,4 @@
-"""Calibrate to response times, and read the outcome."""
+"""Calibrate the cycle model to response times, and read the outcome."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -10,15 +10,14 @@ import numpy as np
 from gima.calibration.cycles.fitted import PARAMETERS, SEARCHED, Calibration, pulled
 from gima.calibration.cycles.holdout import RATES, Prediction, gather, regression
 from gima.calibration.cycles.search import Search
-from gima.calibration.cycles.times import read_times
-from gima.model.influence import REFITTED, Influence
+from gima.calibration.cycles.times import Times
+from gima.model.influence import Influence
 from gima.model.simulator import HYPOTHESISED_CYCLE_MS, Simulator
 from gima.results import Outcome
 from gima.simulation.trends import Floats
 from workbench.contract import NextRound, Values
 from workbench.errors import counted
 from workbench.intervals import ENDS, bounded, mean_interval, wilson
-from workbench.reading import Source
 from workbench.results import Table, plain
 from workbench.threads import map_in_order
 
@@ -30,7 +29,7 @@ _KEPT_DRAWS = 100
 
 
 class TimesFit(Outcome):
-    """Made by `calibrate`."""
+    """Made by `calibrate`, with the cycle model."""
 
     def __init__(self, search: Search, found: Values) -> None:
         self._search, self._times, self._found = search, search.times, found
@@ -103,6 +102,10 @@ class TimesFit(Outcome):
         for name, (least, most) in SEARCHED.items():
             if abs(summary[name]) > 0.95 * most:  # a learning rate of 0 is a finding, and no limit of the search
                 yield f"The estimate of {name} is near an end of its range, {least} to {most}."
+        yield (
+            "On real exams this model's item times were far out. Where several people take each item, "
+            "the item model forecasts better: give --model items."
+        )
         if summary["participants"] < 10:
             yield "With under 10 participants, the spread between people and the held-out check are rough."
 
@@ -226,11 +229,7 @@ def _shortest_interval(draws: Floats) -> tuple[float, float]:
     return ordered[at], ordered[at - outside]
 
 
-def calibrate(
-    source: Source, *, influence: Influence = REFITTED, seed: int = 1, threads: int | None = None, **reading: Any
-) -> TimesFit:
-    """Fit a file or frame of response times, with the same result as `gima calibrate`. `reading` takes its flags."""
-    times = read_times(source, **reading)
+def fit_cycles(times: Times, influence: Influence, seed: int, threads: int | None) -> TimesFit:
     search = Search(times, Simulator(influence=influence)._suited_to(times.lengths), seed)
     outcome: NextRound | Values = NextRound(search.first_chunks())
     number = 0

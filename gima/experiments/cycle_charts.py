@@ -1,4 +1,4 @@
-"""The charts of `gima calibrate`."""
+"""The charts of `gima calibrate` with the cycle model, and with --paper."""
 
 from collections.abc import Iterator
 

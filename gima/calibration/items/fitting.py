@@ -1,0 +1,149 @@
+"""Calibrate the item model: screen, fit times and answers, refine, and check on held-out people."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import Any
+
+import numpy as np
+
+from gima.calibration.items.answers import AnswerFit, Answers, fit_answers
+from gima.calibration.items.held_out import held_out_rows
+from gima.calibration.items.pacing import fit_refined
+from gima.calibration.items.refining import Refining, Trial, deal
+from gima.calibration.items.screening import Screening, find_cap
+from gima.calibration.items.times import POOLING, ROUGH, Fitted, LogTimes, fit_times, log_likelihoods
+from gima.calibration.responses import MIN_PARTICIPANTS, MIN_TIMES, Integers, Responses, ratio
+from gima.model.simulator import Simulator
+from gima.simulation.trends import Floats
+from workbench.errors import InputError, counted
+from workbench.streams import stream
+
+Interval = tuple[Any, Any, Any]  # an estimate, and its low and high ends
+
+
+@dataclass(frozen=True, eq=False)
+class ItemFitting:
+    """Intensities, spreads and speeds are reported from the `standard` lognormal. Forecasts use the `refined` model."""
+
+    screening: Screening
+    times: LogTimes
+    folds: Integers
+    standard: Fitted
+    refined: Fitted
+    refinements: tuple[str, ...]
+    trials: list[Trial]
+    held_out_likelihoods: dict[str, Interval]  # of the lognormal, the refined model, and its gain
+    held_out: list[dict[str, Any]]
+    answers: Answers
+    answer_fit: AnswerFit | None
+
+    @property
+    def responses(self) -> Responses:
+        return self.screening.responses
+
+    @cached_property
+    def counts(self) -> Floats:
+        return self.times.by_item(None)
+
+    @cached_property
+    def _residuals(self) -> Floats:
+        times, fitted = self.times, self.standard
+        return times.logs - fitted.model.intensity[times.item] + fitted.speed[times.person]
+
+    @cached_property
+    def intensity(self) -> Interval:
+        """Its error is the item's own scatter, and how far the pilot's mean speed is from everyone's."""
+        from scipy.special import stdtrit
+
+        model, counts = self.standard.model, self.counts
+        doubt = ratio(self.times.by_item(self.standard.doubt[self.times.person]), counts)
+        variance = ratio(model.sigma**2 + doubt, counts) + (model.speed_sd**2 - doubt).clip(0) / (model.people - 1)
+        margin = stdtrit(np.minimum(counts - 1 + POOLING, 2 * (model.people - 1)), 0.975) * np.sqrt(variance)
+        estimate = np.where(counts > 0, model.intensity, np.nan)
+        return estimate, estimate - margin, estimate + margin
+
+    @cached_property
+    def sigma(self) -> Interval:
+        sigma = np.where(self.counts > 0, self.standard.model.sigma, np.nan)
+        standardised = self._residuals / self.standard.model.sigma[self.times.item]
+        low, high = _variance_ratios(standardised, self.counts - 1 + POOLING / 2)
+        return sigma, sigma * np.sqrt(low), sigma * np.sqrt(high)
+
+    @cached_property
+    def speed_sd(self) -> Interval:
+        """From the variance of people's mean residuals, less the part of it that is scatter."""
+        model, fitted = self.standard.model, self.times.sizes > 0
+        noise = 1 / self.times.by_person(model.sigma[self.times.item] ** -2)[fitted].mean()
+        total = (model.speed_sd**2 + noise) * model.people / (model.people - 1)
+        ends = total * np.array(_variance_ratios(self.standard.speed[fitted], model.people - 1)) - noise
+        return model.speed_sd, np.sqrt(np.clip(ends[0], 0, model.speed_sd**2)), np.sqrt(max(ends[1], model.speed_sd**2))
+
+    @cached_property
+    def practice(self) -> Interval:
+        """With errors clustered by person."""
+        from scipy.special import stdtrit
+
+        times, slope, people = self.times, self.refined.model.practice, self.standard.model.people
+        trend = times.log_position - times.usual_position[times.item]
+        scores = times.by_person(trend * (self._residuals - slope * trend))
+        margin = stdtrit(people - 1, 0.975) * np.sqrt((scores**2).sum() * people / (people - 1)) / (trend**2).sum()
+        return slope, slope - margin, slope + margin
+
+
+def _variance_ratios(values: Floats, degrees: Any) -> tuple[Any, Any]:
+    """What turns a variance into the ends of its interval. Heavy tails cost degrees of freedom."""
+    from scipy.special import chdtri
+
+    kurtosis = max(3.0, float(np.nan_to_num(ratio((values**4).mean(), (values**2).mean() ** 2))))
+    degrees = degrees * 2 / (kurtosis - 1)
+    return degrees / chdtri(degrees, 0.025), degrees / chdtri(degrees, 0.975)
+
+
+def fit_items(
+    responses: Responses, screen: bool, refine: bool, seed: int, progress: Callable[[float], None] = lambda share: None
+) -> ItemFitting:
+    screening = Screening(responses, screen)
+    times = LogTimes.of(responses, screening.trials, find_cap(responses.seconds))
+    if (people := int(np.count_nonzero(times.sizes))) < MIN_PARTICIPANTS or len(times.logs) < MIN_TIMES:
+        raise InputError(
+            f"Without rapid guesses and those who made many, {counted(len(times.logs), 'time')} of "
+            f"{counted(people, 'participant')} are left, which is too few. Time more people, or give --no-screen."
+        )
+    standard = fit_times(times)
+    refining = Refining(times, deal(times, stream(seed, 0)))
+    lognormal, best, trials = refining.choose(refine, lambda share: progress(0.1 + 0.4 * share))
+    refined = (
+        fit_refined(times, best.refinements, start=standard, tolerance=ROUGH / 10) if best.refinements else standard
+    )
+    likelihoods = {
+        "lognormal": refining.per_trial(lognormal.likelihoods),
+        "refined": refining.per_trial(best.likelihoods),
+        "gain": refining.gain(best, lognormal),
+    }
+    progress(0.55)
+    held_out = list(held_out_rows(responses, times, refining.folds, [own.model for own in best.fits], stream(seed, 1)))
+    progress(0.75)
+    answers = Answers.of(responses, screening.trials)
+    answer_fit = fit_answers(answers, standard) if 0 < answers.right.sum() < len(answers.right) else None
+    chosen = best.refinements, trials, likelihoods
+    return ItemFitting(screening, times, refining.folds, standard, refined, *chosen, held_out, answers, answer_fit)
+
+
+@cache
+def load_time_kernels() -> LogTimes:
+    """Import and compile, on two people and two items."""
+    times = LogTimes(np.array([0, 2, 4]), np.array([0, 1, 0, 1]), np.array([1.0, 2, 2, 4]), np.zeros(4), 2, None)
+    log_likelihoods(fit_times(times, passes=1).model, times)
+    return times
+
+
+@cache
+def load_kernels() -> None:
+    import pandas  # noqa: F401
+    import scipy.sparse  # noqa: F401
+
+    times, lengths = load_time_kernels(), np.array([[1, 0]])
+    fit_answers(Answers(times.person, times.item, np.array([0, 1, 1, 1]), 2, 2), fit_times(times, passes=1))
+    Simulator()._time_rounds(lengths, [0], 0, range(1))
+    Simulator()._time_sessions(lengths, np.arange(2), 0, range(1))

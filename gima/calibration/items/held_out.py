@@ -1,0 +1,84 @@
+"""How well the item model, plain quantiles and the cycle model forecast people whom they have not seen."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from gima.calibration.cycles.quick import QuickCycles
+from gima.calibration.items.pacing import is_full
+from gima.calibration.items.people import People
+from gima.calibration.items.times import LogTimes, TimeModel
+from gima.calibration.responses import Integers, Mask, Responses, ratio
+from gima.calibration.scoring import SHARES, measured_quantiles, scored_limits
+from gima.simulation.trends import Floats
+from workbench.intervals import bounded, mean_interval
+
+_SCORED = 1_000  # people of each fold
+_DRAWS = 200_000  # times, for each fold's simulation
+
+
+def held_out_rows(
+    responses: Responses, times: LogTimes, folds: Integers, models: Sequence[TimeModel], rng: np.random.Generator
+) -> Iterator[dict[str, Any]]:
+    """`models` were each fitted without one fold. A person's limit is for the items that they took."""
+    seen = np.flatnonzero(times.by_item(None))
+    complete = ~np.isnan(responses.totals(seen)) & (folds >= 0)
+    one_exam = 2 * complete.sum() >= (folds >= 0).sum()
+    taken = responses.timed & responses.first_try
+    totals = responses.by_person(responses.seconds, taken)
+    scored = complete if one_exam else (folds >= 0) & (totals > 0)
+    cycles = QuickCycles(times, responses.items.simulated_lengths, rng)
+    limits = {name: np.full((len(folds), len(SHARES)), np.nan) for name in ("model", "measured", "cycles")}
+    errors: dict[str, list[Floats]] = {name: [] for name in limits}
+    for fold, model in enumerate(models):
+        held, known = folds == fold, (folds != fold) & (folds >= 0)
+        own = held & scored & ((held & scored).cumsum() <= _SCORED)
+        people = People.draw(rng, int(np.clip(_DRAWS / times.items, 200, 2_000)), times.items, model.people)
+        levels = model.levels(np.arange(times.items), times.usual_position)
+        free, by_cycles = (
+            people.seconds(replace(model, pacing=None), levels, model.sigma),
+            cycles.seconds(known, people.normal_speed),
+        )
+        trials = taken & own[responses.person]
+        limits["model"][own] = _limits(responses, trials, free, model, times.usual_position)
+        limits["cycles"][own] = _limits(responses, trials, by_cycles)
+        if one_exam and (known & complete).any():
+            limits["measured"][own] = measured_quantiles(totals[known & complete], SHARES, beyond="nearest")
+        paced = people.seconds(model, levels, model.sigma) if model.pacing and one_exam else free
+        medians = np.median(paced, axis=0), responses.medians(known[responses.person]), np.median(by_cycles, axis=0)
+        actual = responses.medians(held[responses.person])
+        for name, predicted in zip(limits, medians, strict=True):
+            errors[name].append(abs(predicted / actual - 1))
+    for name in limits:
+        yield {"method": name} | _error(np.array(errors[name])) | scored_limits(totals, limits[name])
+
+
+def _limits(
+    responses: Responses, trials: Mask, seconds: Floats, model: TimeModel | None = None, usual: Floats | None = None
+) -> Floats:
+    """[person, share], for the people of these trials, from simulated `seconds[draw, item]`."""
+    from scipy.sparse import csr_array
+
+    item, (_, person, sizes) = (
+        responses.item[trials],
+        np.unique(responses.person[trials], return_inverse=True, return_counts=True),
+    )
+    weights = np.ones(len(item))
+    if model and usual is not None:
+        weights = np.exp(model.practice * (np.log(responses.position[trials]) - usual[item]))
+    design = csr_array((weights, (person, item)), (len(sizes), seconds.shape[1]))
+    totals = design @ np.ascontiguousarray(seconds.T)
+    limits = np.quantile(totals, SHARES, axis=1).T
+    if model and model.pacing and usual is not None:  # its map keeps the order of totals
+        expected = design @ np.exp(model.levels(np.arange(len(usual)), usual))
+        full = is_full(sizes, model.pacing.trials)[:, None]
+        limits = limits * np.where(full, model.pacing.factors(np.log(limits / expected[:, None])), 1)
+    return np.asarray(limits)
+
+
+def _error(errors: Floats) -> dict[str, Any]:
+    """From [fold, item]. The interval is over the folds."""
+    means = ratio(np.nansum(errors, axis=1), np.isfinite(errors).sum(axis=1))
+    return bounded("item_error", *np.clip(mean_interval(means), 0, None))

@@ -1,0 +1,49 @@
+"""Each person's ability, on a grid, given their answers."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from workbench import kernel
+
+Floats = NDArray[np.float64]
+_NEGLIGIBLE = 25.0  # nats below a person's likeliest ability
+
+
+@kernel
+def posteriors(
+    bounds: NDArray[np.int64], cell: NDArray[np.int64], log_chances: Floats, grid: Floats, mean: Floats, sd: Floats
+) -> tuple[Floats, Floats]:
+    """`cell` picks each answer's row of `log_chances[row, ability]`, and `mean` and `sd` are each person's prior.
+
+    Returns `[person, log likelihood | mean | variance]`, and how many answers of each row are expected at each ability.
+    """
+    people, counts = np.empty((len(mean), 3)), np.zeros_like(log_chances)
+    own, log_step = np.empty(len(grid)), math.log((grid[1] - grid[0]) / math.sqrt(2 * math.pi))
+    for person in range(len(mean)):
+        sharpness = 0.5 / sd[person] ** 2
+        for node in range(len(grid)):
+            own[node] = -sharpness * (grid[node] - mean[person]) ** 2
+        for answer in range(bounds[person], bounds[person + 1]):
+            row = log_chances[cell[answer]]
+            for node in range(len(grid)):
+                own[node] += row[node]
+        top = own[0]
+        for node in range(len(grid)):
+            top = max(top, own[node])
+        total = first = second = 0.0
+        for node in range(len(grid)):
+            own[node] = math.exp(own[node] - top) if own[node] > top - _NEGLIGIBLE else 0.0
+            total += own[node]
+            first += own[node] * grid[node]
+            second += own[node] * grid[node] ** 2
+        people[person, 0] = top + math.log(total / sd[person]) + log_step
+        people[person, 1] = first / total
+        people[person, 2] = second / total - (first / total) ** 2
+        share = 1 / total
+        for answer in range(bounds[person], bounds[person + 1]):
+            row = counts[cell[answer]]
+            for node in range(len(grid)):
+                row[node] += own[node] * share
+    return people, counts

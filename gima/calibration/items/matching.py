@@ -1,0 +1,215 @@
+"""An exam's questions, found among a calibration's items or new to it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from gima.calibration.items.calibration import ItemCalibration
+from gima.calibration.items.people import People
+from gima.calibration.items.times import TimeModel
+from gima.calibration.responses import ASSUMED_WORDS, Integers, Mask
+from gima.model.question_paper import QuestionPaper
+from gima.model.statements import Item, Lengths, Question, count_words, split_item
+from gima.simulation.trends import Floats
+from workbench.errors import InputError, counted
+from workbench.reading.columns import listed
+from workbench.streams import stream
+
+_REWORDED = 0.6  # how alike two texts must be, for one code to mean one item
+_LINE_ITEMS = 5  # fewer give no slope on words
+_UNKNOWN_SD = 0.5  # between items' intensities, if the calibration has too few to tell
+
+
+@dataclass(frozen=True, eq=False)
+class MatchedExam:
+    calibration: ItemCalibration
+    paper: QuestionPaper  # a number of words stands for an item with no text
+    known: Integers  # each question's item in the calibration, or -1
+    lengths: Lengths  # zeros where the words are not known
+
+    @classmethod
+    def of(cls, calibration: ItemCalibration, paper: QuestionPaper | None, notes: list[str]) -> Self:
+        """With no paper, the calibration's own items."""
+        items = calibration._items
+        if paper is None:
+            known, lengths = np.arange(len(items)), items.lengths
+            paper = QuestionPaper([_own(calibration, at) for at in known.tolist()], codes=items.codes)
+        else:
+            known, lengths = np.array(list(_find(calibration, paper, notes))), count_words(paper.statements)
+            by_code = np.array([_is_code(item) for item in paper.statements])
+            if unknown := [str(paper.statements[at]) for at in np.flatnonzero(by_code & (known < 0)).tolist()]:
+                if by_code.all():
+                    raise InputError(
+                        f"The calibration has no item {listed(unknown[:5])}. Its items are {listed(items.codes[:10])}"
+                        f"{', …' * (len(items) > 10)}. Correct the code, or give a new item's text."
+                    )
+                notes.append(
+                    f"Warning: {listed(unknown[:5])} may be a code that the calibration lacks. It was timed as one word."
+                )
+            by_code &= known >= 0
+            lengths[by_code] = items.lengths[known[by_code]]
+            statements = [
+                _own(calibration, at) if own else item
+                for item, at, own in zip(paper.statements, known.tolist(), by_code, strict=True)
+            ]
+            codes = [items.codes[at] if at >= 0 else code for code, at in zip(paper.codes, known.tolist(), strict=True)]
+            paper = QuestionPaper(statements, paper.keys, codes)
+        exam = cls(calibration, paper, np.where(calibration._counts[known] > 0, known, -1), lengths)
+        notes += exam._cautions()
+        return exam
+
+    def as_values(self) -> dict[str, Any]:
+        return self.paper._as_values() | {"known": self.known, "known_lengths": self.lengths}
+
+    @classmethod
+    def from_values(cls, calibration: ItemCalibration, values: Any) -> Self:
+        return cls(calibration, QuestionPaper._from_values(values), values["known"], values["known_lengths"])
+
+    @property
+    def measured(self) -> Mask:
+        return self.known >= 0
+
+    @cached_property
+    def columns(self) -> Integers:
+        """Pacing acts on a whole sitting, so a shorter exam is simulated within one of the pilot's length."""
+        pacing, counts = self.calibration._model.pacing, self.calibration._counts
+        others = np.setdiff1d(np.flatnonzero(counts), self.known)
+        others = others if len(others) else np.flatnonzero(counts)
+        return np.append(self.known, np.resize(others, max(pacing.trials - len(self.known), 0) if pacing else 0))
+
+    def items_under(self, model: TimeModel, rng: np.random.Generator | None = None) -> tuple[Floats, Floats]:
+        """Intensity and sigma of the `columns`. What is unknown of a new item widens its sigma, or with `rng` is drawn."""
+        intensity, sigma, new = model.intensity[self.columns], model.sigma[self.columns], np.flatnonzero(~self.measured)
+        if len(new):
+            seen, (design, wanted) = self.calibration._counts > 0, self._regression
+            line, squares = np.linalg.lstsq(design, model.intensity[seen])[:2]
+            variance = squares.sum() / (len(design) - design.shape[1]) if len(design) > 2 else _UNKNOWN_SD**2
+            intensity[new], sigma[new] = wanted @ line, np.sqrt((model.sigma[seen] ** 2).mean() + variance * (not rng))
+            if rng:
+                errors = np.linalg.pinv(design) @ rng.normal(size=len(design))  # of the line
+                intensity[new] += np.sqrt(variance) * (wanted @ errors + rng.normal(size=len(new)))
+        return intensity, sigma
+
+    @cached_property
+    def _regression(self) -> tuple[Floats, Floats]:
+        """The designs of the measured items and the new ones: a constant, and log words if those are known."""
+        seen = self.calibration._items.lengths[self.calibration._counts > 0].sum(axis=1)
+        words = self.lengths[~self.measured].sum(axis=1)
+        if len(seen) < _LINE_ITEMS or not seen.all() or not np.ptp(seen):
+            return np.ones((len(seen), 1)), np.ones((len(words), 1))
+        logs = np.where(words > 0, np.log(words.clip(1)), np.log(seen).mean())
+        return np.vander(np.log(seen), 2), np.vander(logs, 2)
+
+    def seconds(self, people: People, model: TimeModel, items: tuple[Floats, Floats], rounds_before: Any = 0) -> Floats:
+        """[person, question]. `rounds_before` may differ by person."""
+        places = np.arange(1, len(self.columns) + 1) + len(self.known) * np.reshape(rounds_before, (-1, 1))
+        return people.seconds(model, items[0] + model.practice * np.log(places), items[1])[:, : len(self.known)]
+
+    def clock(self, seed: int) -> "Clock":
+        return Clock(self, seed, self.items_under(self.calibration._model))
+
+    def practice_caution(self, rounds: int) -> Iterator[str]:
+        calibration, trials = self.calibration, rounds * len(self.known)
+        if rounds > 1 and not calibration._model.practice:
+            yield "The calibration measured no effect of practice, so every round takes as long as the first."
+        elif calibration._model.practice and trials > calibration._scope["trials"]:
+            yield (
+                f"Practice was measured over {counted(calibration._scope['trials'], 'trial')}. This run goes on to "
+                f"{trials:,}, where the trend is only assumed."
+            )
+
+    def _cautions(self) -> Iterator[str]:
+        new = int((~self.measured).sum())
+        if not new:
+            return
+        design, wanted = self._regression
+        basis = (
+            "is as long as its words suggest"
+            if design.shape[1] > 1
+            else "takes as long as the calibration's typical item"
+        )
+        yield (
+            f"{'Warning: ' * (2 * new > len(self.known))}The calibration has no times for {new:,} of the "
+            f"{counted(len(self.known), 'question')}. Each {basis}, which holds only for questions of the same kind."
+            + " If some are its items, give their codes in an 'item' column."
+            * (not any(self.calibration._items.texts))
+        )
+        if design.shape[1] > 1 and (
+            outside := int(((wanted[:, 0] < design[:, 0].min()) | (wanted[:, 0] > design[:, 0].max())).sum())
+        ):
+            least, most = np.exp([design[:, 0].min(), design[:, 0].max()])
+            yield f"Warning: the calibration saw {least:.0f} to {most:.0f} words. This exam has {counted(outside, 'new question')} outside that."
+
+
+@dataclass(frozen=True, eq=False)
+class Clock:
+    """Gives each simulated subject the times of a person drawn from the calibration."""
+
+    exam: MatchedExam
+    seed: int
+    items: tuple[Floats, Floats]
+
+    def __call__(self, subject: int, rounds: range) -> Floats:
+        """Milliseconds, as [round, question]."""
+        rng, size = stream(self.seed, subject), (len(rounds), len(self.exam.columns))
+        speed = np.full(len(rounds), rng.normal())
+        people = People(speed, speed, rng.normal(size=size), rng.random(size))
+        return 1000 * self.exam.seconds(people, self.exam.calibration._model, self.items, np.array(rounds))
+
+
+def _own(calibration: ItemCalibration, at: int) -> Item:
+    items = calibration._items
+    return items.texts[at][0] if items.texts[at] else int(items.lengths[at, 0]) or ASSUMED_WORDS
+
+
+def _is_code(item: Item) -> bool:
+    return isinstance(item, str) and len(item.split()) == 1
+
+
+def _plain(text: str) -> str:
+    return "".join(text.casefold().split())
+
+
+def _find(calibration: ItemCalibration, paper: QuestionPaper, notes: list[str]) -> Iterator[int]:
+    """Text counts before a code, since two exams may both number their questions from 1."""
+    items = calibration._items
+    by_code = {_plain(code): at for at, code in enumerate(items.codes)}
+    by_text: dict[str, list[int]] = {}
+    for at, wordings in enumerate(items.texts):
+        for wording in wordings:
+            by_text.setdefault(_plain(wording), []).append(at)
+    clashes, shared = [], []
+    for item, code in zip(paper.statements, paper.codes, strict=True):
+        text = split_item(item)[0]
+        text, coded = _plain(text) if isinstance(text, str) else "", by_code.get(_plain(code), -1)
+        same = by_text.get(text, [])
+        if len(same) > 1 and coded not in same and isinstance(item, Question):
+            same = [at for at in same if items.lengths[at, 1] == count_words([item])[0, 1]] or same
+        if len(same) > 1 and coded not in same:
+            shared.append(str(split_item(item)[0]))
+            yield -1
+        elif same:
+            yield coded if coded in same else same[0]
+        elif _is_code(item) and coded < 0:
+            yield by_code.get(text, -1)
+        elif coded < 0 or not text or _is_code(item) or not items.texts[coded] or _alike(text, items.texts[coded]):
+            yield coded
+        else:
+            clashes.append(code)
+            yield -1
+    if clashes:
+        notes.append(
+            f"Warning: the codes {listed(clashes[:5])} had other texts in the calibration, so they were taken as new items."
+        )
+    if shared:
+        notes.append(
+            f"Warning: several items have the text {listed(shared[:1])}, so it was taken as new. Give an 'item' column."
+        )
+
+
+def _alike(text: str, wordings: Any) -> bool:
+    return any(SequenceMatcher(None, text[:300], _plain(own)[:300], False).ratio() >= _REWORDED for own in wordings)

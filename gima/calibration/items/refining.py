@@ -1,0 +1,117 @@
+"""Decide which refinements of the lognormal to keep, by how well they predict people whom a fit has not seen."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gima.calibration.items.pacing import MIN_PEOPLE, fit_pacing
+from gima.calibration.items.times import (
+    CAP,
+    PACING,
+    PRACTICE,
+    REFINEMENTS,
+    ROUGH,
+    TAILS,
+    Fitted,
+    LogTimes,
+    fit_times,
+    log_likelihoods,
+)
+from gima.calibration.responses import Integers
+from gima.simulation.trends import Floats
+from workbench.intervals import mean_interval
+
+FOLDS = 5
+_TAILS_PEOPLE = 20
+_LEAST_REORDERING = 0.1  # the SD of log position within an item
+_FOLD_PASSES = 10  # for the scatter's shape, which gains little from more
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    refinements: tuple[str, ...]
+    fits: list[Fitted]  # without each fold
+    likelihoods: Floats  # of each person, held out
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What one refinement added to those kept before it, in nats a trial."""
+
+    refinement: str
+    kept: bool = False
+    gain: tuple[float, float, float] = (np.nan, np.nan, np.nan)
+    untried: str = ""  # why
+
+
+@dataclass(frozen=True, eq=False)
+class Refining:
+    times: LogTimes
+    folds: Integers  # of each person, or -1
+
+    def choose(self, refine: bool, progress: Callable[[float], None]) -> tuple[Candidate, Candidate, list[Trial]]:
+        """The lognormal, the best model, and the steps between them."""
+        best = standard = self._candidate(
+            (), [fit_times(self.times, weight=own, tolerance=ROUGH) for own in self._known()]
+        )
+        trials: list[Trial] = []
+        for name in REFINEMENTS:
+            progress(len(trials) / len(REFINEMENTS))
+            if untried := self._obstacle(name, best) if refine else "refining was turned off":
+                trials.append(Trial(name, untried=untried))
+                continue
+            tried = self._add(name, best)
+            gain = self.gain(tried, best)
+            # A quarter of the interval's width is one standard error.
+            trials.append(Trial(name, bool(gain[0] > (gain[2] - gain[1]) / 4), gain))
+            best = tried if trials[-1].kept else best
+        return standard, best, trials
+
+    def gain(self, tried: Candidate, base: Candidate) -> tuple[float, float, float]:
+        return self.per_trial(tried.likelihoods - base.likelihoods)
+
+    def per_trial(self, by_person: Floats) -> tuple[float, float, float]:
+        """With its interval over people."""
+        people = self.folds >= 0
+        sizes = self.times.sizes[people]
+        mean = by_person[people].sum() / sizes.sum()
+        _, low, high = mean_interval((by_person[people] - mean * sizes) / sizes.mean())
+        return float(mean), float(mean + low), float(mean + high)
+
+    def _obstacle(self, name: str, best: Candidate) -> str:
+        times, people = self.times, int((self.folds >= 0).sum())
+        if name == CAP and not times.cap:
+            return "the times show no cap"
+        if name == PRACTICE and (times.log_position - times.usual_position[times.item]).std() < _LEAST_REORDERING:
+            return "people took the items in one order"
+        if name == PACING and CAP in best.refinements:
+            return "the cap already limits the totals"
+        least = {TAILS: _TAILS_PEOPLE, PACING: MIN_PEOPLE}.get(name, 0)
+        return f"it needs {least} people" if people < least else ""
+
+    def _known(self) -> Iterator[Floats]:
+        return (1.0 * (self.folds != fold) for fold in range(self.folds.max() + 1))
+
+    def _add(self, name: str, base: Candidate) -> Candidate:
+        times, refinements = self.times, (*base.refinements, name)
+
+        def fit(weight: Floats, start: Fitted) -> Fitted:
+            if name == PACING:
+                return replace(start, model=replace(start.model, pacing=fit_pacing(start.model, times, weight)))
+            passes = _FOLD_PASSES if name == TAILS else None
+            return fit_times(times, refinements, weight=weight, start=start, tolerance=ROUGH, passes=passes)
+
+        return self._candidate(refinements, list(map(fit, self._known(), base.fits)))
+
+    def _candidate(self, refinements: tuple[str, ...], fits: list[Fitted]) -> Candidate:
+        likelihoods = np.zeros(len(self.folds))
+        for fold, fitted in enumerate(fits):
+            likelihoods[self.folds == fold] = log_likelihoods(fitted.model, self.times.only(self.folds == fold))
+        return Candidate(refinements, fits, likelihoods)
+
+
+def deal(times: LogTimes, rng: np.random.Generator) -> Integers:
+    folds, people = np.full(len(times.sizes), -1), np.flatnonzero(times.sizes)
+    folds[people] = rng.permutation(len(people)) % FOLDS
+    return folds

@@ -1,0 +1,155 @@
+"""Whether a time limit held people back. No one sign settles it, so four are looked for."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from gima.calibration.items.screening import Screening
+from gima.calibration.items.times import TimeModel
+from gima.calibration.responses import Mask, Responses, ratio
+from gima.simulation.trends import Floats
+from workbench.intervals import Z95, mean_interval, wilson
+from workbench.streams import stream
+
+MIN_PEOPLE, MIN_TRIALS = 20, 5
+_END, _START = 0.1, 0.6  # shares of a person's trials
+_NEARLY = 0.8
+_BUNCHING_PEOPLE, _RESAMPLES, _RESAMPLED_PEOPLE = 50, 200, 2_000
+
+
+@dataclass(frozen=True)
+class Sign:
+    sign: str
+    meaning: str  # of the value, for the table
+    threshold: float  # the whole interval must lie above it
+    finding: str  # for a sentence
+    value: float = np.nan
+    low: float = np.nan
+    high: float = np.nan
+
+    @property
+    def found(self) -> bool | None:
+        return None if np.isnan(self.low) else bool(self.low > self.threshold)
+
+
+@dataclass(frozen=True, eq=False)
+class Speededness:
+    """Guessers count here, since running out of time makes people guess."""
+
+    screening: Screening
+    model: TimeModel
+
+    @cached_property
+    def signs(self) -> list[Sign]:
+        return list(self._signs())
+
+    @property
+    def speeded(self) -> bool | None:
+        """None if there are too few people or items to tell."""
+        found = [sign.found for sign in self.signs if sign.found is not None]
+        return any(found) if found else None
+
+    def _signs(self) -> Iterator[Sign]:
+        enough = len(self._responses.participants) >= MIN_PEOPLE and np.median(self._sizes) >= MIN_TRIALS
+        for measure, *about in (
+            (
+                self._unfinished,
+                "unfinished",
+                "Share of people with no time on the last item",
+                0.05,
+                "many did not reach the end",
+            ),
+            (
+                self._late_guessing,
+                "late guessing",
+                "Share of rapid guesses in the last tenth, less that before it",
+                0.01,
+                "people guess near the end",
+            ),
+            (
+                self._hurrying,
+                "hurrying",
+                "How much the slowest third speed up in the last tenth, beyond the middle third (log time)",
+                0.05,
+                "slow people hurry near the end",
+            ),
+            (
+                self._bunching,
+                "bunching",
+                "How far the slowest totals are squeezed together (0 is lognormal, 1 a wall)",
+                0.45,
+                "the slowest totals bunch at a limit",
+            ),
+        ):
+            yield Sign(*about, *(map(float, measure()) if enough else ()))  # type: ignore[arg-type]
+
+    @property
+    def _responses(self) -> Responses:
+        return self.screening.responses
+
+    @cached_property
+    def _sizes(self) -> Floats:
+        return np.diff(self._responses.bounds).astype(float)
+
+    @cached_property
+    def _share_done(self) -> Floats:
+        return np.asarray(self._responses.position / self._sizes[self._responses.person])
+
+    @cached_property
+    def at_end(self) -> Mask:
+        return self._share_done > 1 - _END
+
+    @cached_property
+    def reached(self) -> Mask:
+        """Whether each person got to the end. It takes someone who did nearly every item to show where that is."""
+        responses, items = self._responses, len(self._responses.items)
+        timed, last = (
+            responses.by_person(responses.timed),
+            np.maximum.reduceat(np.arange(len(responses.item)) * responses.timed, responses.bounds[:-1]),
+        )
+        one_exam = timed.max() >= _NEARLY * items
+        if responses.shuffled:
+            return np.asarray(responses.position[last] >= np.maximum(self._sizes, items * one_exam))
+        # Booklets and branches leave gaps in a person's items. Running out of time leaves few.
+        place = responses.item[last] + 1
+        return np.asarray(~(one_exam & (place < items) & (timed >= _NEARLY * place)))
+
+    def _unfinished(self) -> tuple[float, ...]:
+        share = 1 - self.reached.mean()
+        return share, *np.clip(wilson(share, len(self.reached)), 0, 1)
+
+    def _means(self, values: Floats | Mask, where: Mask) -> Floats:
+        where = where & self._responses.timed
+        return ratio(self._responses.by_person(values, where), self._responses.by_person(where))
+
+    def _late_guessing(self) -> tuple[float, ...]:
+        rapid = self.screening.rapid
+        return mean_interval(self._means(rapid, self.at_end) - self._means(rapid, ~self.at_end))
+
+    def _hurrying(self) -> tuple[float, ...]:
+        """The slow are picked on other trials than those compared, or regression to the mean would pass for it."""
+        responses, early = self._responses, self._share_done <= _START
+        residual = np.log(responses.seconds) - self.model.intensity[responses.item]
+        start = self._means(residual, early)
+        quicker = self._means(residual, ~early & ~self.at_end) - self._means(residual, self.at_end)
+        known = ~np.isnan(start + quicker)
+        if known.sum() < MIN_PEOPLE:
+            return ()
+        _, middle, slow = np.array_split(quicker[known][np.argsort(start[known])], 3)
+        value = slow.mean() - middle.mean()
+        margin = Z95 * np.sqrt(slow.var(ddof=1) / len(slow) + middle.var(ddof=1) / len(middle))
+        return value, value - margin, value + margin
+
+    def _bunching(self) -> tuple[float, ...]:
+        """The gap from the 75th to the 95th percentile of log totals, over their interquartile range."""
+        responses = self._responses
+        totals = responses.by_person(responses.seconds, responses.timed)
+        logs = np.log(totals[self._sizes == np.median(self._sizes).round()])[:_RESAMPLED_PEOPLE]
+        if len(logs) < _BUNCHING_PEOPLE:
+            return ()
+        samples = np.vstack([logs, stream(0).choice(logs, (_RESAMPLES, len(logs)))])
+        first, third, top = np.quantile(samples, [0.25, 0.75, 0.95], axis=1)
+        squeezed = 1 - ratio(top - third, third - first) / 0.7193  # the same ratio in a normal distribution
+        return squeezed[0], *np.quantile(squeezed[1:], [0.025, 0.975])

@@ -1,0 +1,130 @@
+"""What people did on an exam: their trials, with items, times and answers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gima.model.statements import Lengths
+from gima.simulation.trends import Floats
+
+Integers = NDArray[np.int64]
+Mask = NDArray[np.bool_]
+
+ASSUMED_WORDS = 20
+MIN_PARTICIPANTS, MIN_TIMES = 3, 20
+
+
+@dataclass(frozen=True, eq=False)
+class Items:
+    """In the order of the exam, if people shared one."""
+
+    codes: Sequence[str]
+    texts: Sequence[Sequence[str]]  # every wording of each, the commonest first
+    lengths: Lengths  # zeros where the words are not known
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    @property
+    def statements(self) -> list[str | None]:
+        return [own[0] if own else None for own in self.texts]
+
+    @property
+    def simulated_lengths(self) -> Lengths:
+        """GIMA needs words to read, so an item with none is given the length of the paper's statements."""
+        return np.where(self.lengths[:, :1] > 0, self.lengths, [ASSUMED_WORDS, 0])
+
+
+@dataclass(frozen=True, eq=False)
+class Responses:
+    """Trials in the order taken, person after person. A missing time or answer is NaN."""
+
+    participants: Sequence[str]
+    items: Items
+    bounds: Integers  # each person's first trial, and the end
+    item: Integers
+    seconds: Floats
+    correct: Floats
+
+    @cached_property
+    def person(self) -> Integers:
+        return np.repeat(np.arange(len(self.participants)), np.diff(self.bounds))
+
+    @cached_property
+    def position(self) -> Integers:
+        """In its person's trials, from 1."""
+        return np.arange(len(self.item)) - self.bounds[self.person] + 1
+
+    @cached_property
+    def timed(self) -> Mask:
+        return ~np.isnan(self.seconds)
+
+    @cached_property
+    def first_try(self) -> Mask:
+        """False where a person meets an item again."""
+        first = np.zeros(len(self.item), bool)
+        first[np.unique(self.person * len(self.items) + self.item, return_index=True)[1]] = True
+        return first
+
+    @cached_property
+    def shuffled(self) -> bool:
+        """Whether an item's place differs between people by more than a few missing rows would explain."""
+        return is_shuffled(self.item[self.first_try], self.position[self.first_try])
+
+    def by_person(self, values: NDArray[Any], where: Mask | None = None) -> Floats:
+        return _sums(self.person, len(self.participants), values, where)
+
+    def by_item(self, values: NDArray[Any], where: Mask | None = None) -> Floats:
+        return _sums(self.item, len(self.items), values, where)
+
+    def totals(self, items: Integers) -> Floats:
+        """Each person's time on these items, at their first try. It is NaN unless they have a time for them all."""
+        wanted = np.bincount(items, minlength=len(self.items))[self.item] * (self.timed & self.first_try)
+        totals = self.by_person(self.seconds * wanted, wanted > 0)
+        return np.where(self.by_person(wanted) == len(items), totals, np.nan)
+
+    def medians(self, where: Mask) -> Floats:
+        """Of each item's times."""
+        import pandas as pd
+
+        medians = pd.Series(self.seconds[where]).groupby(self.item[where]).median()
+        return np.array(medians.reindex(range(len(self.items))), float)
+
+    def of(self, people: Mask) -> Self:
+        rows = people[self.person]
+        return replace(
+            self,
+            participants=[self.participants[at] for at in np.flatnonzero(people).tolist()],
+            bounds=np.append(0, np.diff(self.bounds)[people].cumsum()),
+            item=self.item[rows],
+            seconds=self.seconds[rows],
+            correct=self.correct[rows],
+        )
+
+    def unnamed(self) -> Self:
+        return replace(self, participants=[""] * len(self.participants))
+
+    def as_values(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.__dataclass_fields__} | {"items": vars(self.items)}
+
+    @classmethod
+    def from_values(cls, values: Any) -> Self:
+        return cls(**values | {"items": Items(**values["items"])})
+
+
+def _sums(group: Integers, groups: int, values: NDArray[Any], where: Mask | None) -> Floats:
+    return np.asarray(np.bincount(group, values if where is None else np.where(where, values, 0), groups), float)
+
+
+def ratio(part: Any, whole: Any) -> Floats:
+    """NaN where there is nothing to divide by."""
+    return np.asarray(np.divide(part, whole, out=np.full(np.broadcast(part, whole).shape, np.nan), where=whole > 0))
+
+
+def is_shuffled(item: Integers, position: Integers) -> bool:
+    usual = ratio(np.bincount(item, position), np.bincount(item))
+    return bool(np.var(position - usual[item]) > 0.1 * np.var(position))

@@ -1,0 +1,106 @@
+"""An exam in a table with no header: each row is a question, with any options and key after it."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise, zip_longest
+
+from gima.files.entries import TRUTH, Entry, tidy
+from gima.files.exam_tables import add_keys, option_columns, without_letters, without_numbers
+from gima.files.typed_exams import TypedExam
+from workbench.errors import counted
+from workbench.reading import fold
+
+_MARKER = re.compile(r"\(?(\d{1,5}|[A-Za-z])[.)]?|[-•*]")
+_VERDICTS = ("correct", "incorrect")  # after each option, in Blackboard's format
+_LETTER_KEY = re.compile(r"[A-Ha-h]([,; ]+[A-Ha-h])*")
+
+
+def statement_header(rows: Sequence[Sequence[str]]) -> str | None:
+    """A header in words of its own, such as "Question - max 120 characters", shows itself by its options."""
+    for row in rows[:30]:
+        if len(option_columns(row)) > 1 and (named := [cell for cell in row if fold(cell).startswith("question")]):
+            return max(named, key=len).strip()
+    return None
+
+
+def bare_entries(written: Sequence[Sequence[str]], notes: list[str]) -> list[Entry] | None:
+    """None if the first row may be a header, or if no column holds questions."""
+    rows = [[tidy(cell) for cell in row] for row in written]
+    if (lines := _as_lines(rows)) is not None:
+        typed = TypedExam.parse(lines)
+        notes += typed.notes
+        return typed.entries
+    titles = next((at for at, row in enumerate(rows[:5]) if sum(map(bool, row)) > 1 or row[0].endswith((".", "?"))), 0)
+    columns = [list(column) for column in zip_longest(*rows[titles:], fillvalue="") if any(column)]
+    at = next(
+        (at for at, column in enumerate(columns) if all(column) and 2 * sum(map(_asks, column)) > len(column)), None
+    )
+    if at is None or not _asks(columns[at][0]):
+        return None
+    entries, beside = [Entry(text) for text in without_numbers(columns[at])], columns[at + 1 :]
+    key = beside.pop() if beside and _is_key(beside[-1], beside[:-1]) else None
+    # A topic or a mark takes few values, where options take many.
+    varied = [column for column in beside if _varies(column) or {cell.lower() for cell in column} & set(_VERDICTS)]
+    kept = (
+        varied
+        if len(varied) > 1
+        else beside
+        if len(beside) > 1
+        and not varied
+        and len(set(map(tuple, beside))) == len(beside)
+        and all(len(set(own)) == 1 for own in beside)
+        else []
+    )
+    for entry, cells in zip(entries, zip(*kept, strict=True), strict=False):
+        options = [cell for cell in cells if cell and cell.lower() not in _VERDICTS]
+        entry.options = without_letters(options) if len(options) > 1 else []
+        entry.key = [cell for cell, after in pairwise(cells) if after.lower() == "correct"]
+        if len(options) == 1 and options[0].casefold() in TRUTH:
+            entry.key = [TRUTH[options[0].casefold()]]
+    if key:
+        add_keys(entries, key, "the last column", notes)
+    unused = len(columns) - 1 - len(kept) - bool(key)
+    notes.append(
+        f"it has no header, so column {at + 1} was read as the questions"
+        + f", {counted(len(kept), 'column')} as their options" * bool(kept)
+        + ", the last as their keys" * bool(key)
+        + f", and {counted(unused, 'other')} left out" * bool(unused)
+        + ". If that is wrong, add a header, such as question, A, B, C, answer."
+    )
+    return entries
+
+
+def _asks(cell: str) -> bool:
+    return len(cell.split()) > 3 or (" " in cell and cell.endswith((".", "?", ":", "=")))
+
+
+def _varies(column: Sequence[str]) -> bool:
+    filled = list(filter(None, column))
+    return len(filled) < 6 or 2 * len(set(filled)) >= len(filled)
+
+
+def _is_key(column: Sequence[str], before: Sequence[Sequence[str]]) -> bool:
+    filled = {cell.casefold() for cell in column if cell}
+    if len(before) < 2:
+        return filled <= {*TRUTH, "1", "0", "yes", "no"} and not (before and len(filled) == 1)
+    rows = [(cell, row) for cell, row in zip(column, zip(*before, strict=True), strict=True) if cell]
+    places = (
+        len(rows) > 3 and filled <= set(map(str, range(len(before) + 1))) and not all(map(str.isdecimal, before[-1]))
+    )
+    lettered = all(_LETTER_KEY.fullmatch(cell) or cell.casefold() in TRUTH for cell, _ in rows) and not all(
+        len(cell) == 1 for cell in before[-1]
+    )
+    return places or lettered or all(cell in row for cell, row in rows)
+
+
+def _as_lines(rows: Sequence[Sequence[str]]) -> list[str] | None:
+    """A typed exam that was pasted into a sheet, with its numbers and letters in cells of their own."""
+    filled = [list(filter(None, row)) for row in rows]
+    marked = [len(cells) == 2 and bool(_MARKER.fullmatch(cells[0])) for cells in filled]
+    if (
+        max(map(len, filled)) > 2
+        or 2 * sum(marked) < len(rows)
+        or any(len(cells) == 2 and not own for cells, own in zip(filled, marked, strict=True))
+    ):
+        return None
+    return ["\t".join(cells) for cells in filled]

@@ -1,0 +1,58 @@
+"""A question as each format's reader finds it, and the keys that people write."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from gima.model.question_paper import QuestionPaper
+from gima.model.statements import count_words, join_item
+
+GAP = "_____"  # where a missing word goes
+TRUTH = {"true": "true", "t": "true", "false": "false", "f": "false"}
+
+
+@dataclass
+class Entry:
+    text: str | int
+    options: list[str] = field(default_factory=list)
+    key: list[str] = field(default_factory=list)
+    code: str = ""
+
+    def as_statement_if_true_or_false(self) -> "Entry":
+        """Quiz tools store a true/false statement as a choice."""
+        if sorted(option.casefold() for option in self.options) == ["false", "true"]:
+            return Entry(self.text, [], [answer.casefold() for answer in self.key], self.code)
+        return self
+
+
+def tidy(text: str) -> str:
+    return " ".join(text.split())
+
+
+def as_question_paper(entries: Iterable[Entry]) -> QuestionPaper:
+    listed = list(entries)
+    statements = [join_item(entry.text, entry.options) for entry in listed]
+    count_words(statements)
+    return QuestionPaper(statements, [entry.key for entry in listed], [entry.code for entry in listed])
+
+
+def by_letters(written: str, options: Sequence[str]) -> list[str] | None:
+    """The options meant by "B", "b) Paris" or "A and C"."""
+    match = re.fullmatch(
+        r"\(?([a-z])[.):] +.*|([(\[]?[a-z][.)\]]*(?:(?: ?[,;&|] ?| and | )\(?[a-z]\)?)*)\.?", written, re.I
+    )
+    if not match:
+        return None
+    places = [ord(letter) - ord("a") for letter in re.findall(r"\b[a-z]\b", (match[1] or match[2]).lower())]
+    return [options[at] for at in places] if places and max(places) < len(options) else None
+
+
+def by_text(written: str, options: Sequence[str]) -> list[str] | None:
+    wanted = written.casefold().rstrip(".")
+    spelt = (wanted, TRUTH.get(wanted))
+    return [option for option in options if option.casefold().rstrip(".") in spelt][:1] or None
+
+
+def typed_key(written: str) -> list[str]:
+    """Of a question with no options."""
+    return [TRUTH.get(own.casefold().rstrip("."), own) for own in map(tidy, written.split(" | ")) if own.strip("_. ")]

@@ -1,0 +1,102 @@
+"""Which item each row of a file of times is about, and how long its text is."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gima.calibration.responses import Integers, Items, is_shuffled, ratio
+from gima.files.exam_tables import options_by_row
+from gima.files.markup import without_html
+from gima.model.goals import MAX_COUNT
+from gima.model.statements import Lengths
+from gima.simulation.trends import Floats
+from workbench.reading import Data
+from workbench.reading.codes import label_order
+
+_WORDINGS = 5  # kept of each item, such as its translations
+
+
+@dataclass(frozen=True, eq=False)
+class RowItems:
+    item: Integers | None  # None if rows have only a number of words
+    codes: list[str] | None
+    text: Integers  # into `texts`, or -1
+    texts: list[str]
+    lengths: Lengths  # zeros where they are not known
+
+    def in_exam_order(self, rows: Integers, position: Integers) -> tuple[Items, Integers]:
+        """The items of these rows, and each row's number among them."""
+        assert self.item is not None
+        used, item = np.unique(self.item[rows], return_inverse=True)
+        texts: list[list[str]] = [[] for _ in used]
+        pairs, counts = np.unique(item * (len(self.texts) + 1) + self.text[rows] + 1, return_counts=True)
+        for own, text in zip(*np.divmod(pairs[np.argsort(-counts, kind="stable")], len(self.texts) + 1), strict=True):
+            if text and len(texts[own]) < _WORDINGS:
+                texts[own].append(self.texts[text - 1])
+        labels = [self.codes[at] for at in used] if self.codes else [own[0] for own in texts]
+        order = np.array(sorted(range(len(used)), key=lambda at: label_order(labels[at])))
+        if not is_shuffled(item, position):
+            order = _shared_order(item, position)
+        known = self.lengths[rows, 0] > 0
+        sums = [np.bincount(item, column * known) for column in self.lengths[rows].T]
+        lengths = np.nan_to_num(ratio(np.array(sums), np.bincount(item, known))).round().astype(np.int64).T
+        codes = [labels[at] for at in order] if self.codes else [str(at + 1) for at in range(len(used))]
+        return Items(codes, [texts[at] for at in order], lengths[order]), np.argsort(order)[item]
+
+
+def _shared_order(item: Integers, position: Integers) -> Integers:
+    """By the latest place at which an item is first met, since missing rows can only bring it forward."""
+    latest = np.zeros(item.max() + 1)
+    np.maximum.at(latest, item, position)
+    return np.lexsort([ratio(np.bincount(item, position), np.bincount(item)), latest])
+
+
+def read_row_items(data: Data, option_roles: Sequence[str], by_text: bool, html: bool) -> RowItems:
+    """With `by_text`, a statement's own words count before a `words` column."""
+    role = "statement" if "statement" in data else "item"
+    text, texts = data.distinct(role) if role in data else (np.full(len(data), -1), [])
+    texts = [without_html(own) if html else " ".join(own.split()) for own in texts]
+    spellings: dict[str, int] = {}
+    same = np.array([*(spellings.setdefault(own.casefold(), len(spellings)) for own in texts), -1])[text]
+    words = np.array([*(len(own.split()) for own in texts), 0], float)[text]
+    options = options_by_row(data, option_roles) if option_roles else None
+    item: Integers | None = same if texts else None
+    codes = None
+    if "item" in data or (texts and words.max() <= 1):
+        item, codes = data.labels("item" if "item" in data else role)
+        codes = list(map(without_html, codes)) if html else codes
+        if role == "statement" and _numbers_places(item, same):
+            data.notes.append(
+                f"{data.name}: told items apart by their text, since each code has many of the same texts."
+            )
+            item, codes = np.where(same < 0, len(spellings) + item, same), None
+    elif options and texts:  # many questions may ask "Which is right?"
+        keys: dict[tuple[int, frozenset[str]], int] = {}
+        item = np.array(
+            [keys.setdefault(key, len(keys)) for key in zip(same.tolist(), map(frozenset, options), strict=True)]
+        )
+    if words.max() <= 1 or (role == "item" and np.median(words) < 3):  # codes, not text
+        text, texts, words = np.full(len(data), -1), [], 0 * words
+    if "words" in data and not (by_text and texts):
+        if texts:
+            data.notes.append(f"{data.name}: took each statement's length from the words column.")
+        words = _whole(data, data.numbers("words"), "words", least=1)
+    option_words = np.array([len(" ".join(row).split()) for row in options], float) if options else 0 * words
+    if "option_words" in data:
+        option_words = data.numbers("option_words")
+    lengths = [_whole(data, own, name, least=0) for name, own in (("words", words), ("option words", option_words))]
+    return RowItems(item, codes, text, texts, np.column_stack(lengths).astype(np.int64))
+
+
+def _numbers_places(item: Integers, text: Integers) -> bool:
+    """Whether an `item` column counts the places of a shuffled exam."""
+    pairs = len(np.unique(item * (text.max() + 2) + text + 1))
+    return bool((text >= 0).all() and pairs > 2 * (item.max() + 1) and pairs > 2 * (text.max() + 1))
+
+
+def _whole(data: Data, counts: Floats, name: str, least: int) -> Floats:
+    if (wrong := ~np.isnan(counts) & ((counts < least) | (counts > MAX_COUNT) | (counts != counts.round()))).any():
+        at = int(wrong.argmax())
+        raise data.error(at, f"it has {counts[at]:g} {name}. Give a whole number from {least} to {MAX_COUNT:,}.")
+    return np.asarray(np.nan_to_num(counts))

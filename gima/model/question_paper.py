@@ -1,0 +1,49 @@
+"""An exam as its setter has it: the questions, with their answer keys and codes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from string import ascii_uppercase
+from typing import Any
+
+from gima.model.statements import Item, join_item, split_item
+from workbench.errors import InputError
+
+
+@dataclass(frozen=True)
+class QuestionPaper:
+    """A key lists the right answers: options by their text, "true" or "false", or what may be typed."""
+
+    statements: Sequence[Item]
+    keys: Sequence[Sequence[str]] = ()  # one for each statement, and empty where it is not known
+    codes: Sequence[str] = ()  # likewise. A calibration finds its items by them
+
+    def __post_init__(self) -> None:
+        if isinstance(self.statements, str):
+            raise InputError("Give a list of statements, not one string. `read_statements` reads a file.")
+        count = len(self.statements)
+        if {len(self.keys), len(self.codes)} - {0, count}:
+            raise InputError("Give a key and a code for each statement, or none.")
+        keys = ((key,) if isinstance(key, str) else tuple(key) for key in self.keys or [()] * count)
+        object.__setattr__(self, "statements", tuple(self.statements))
+        object.__setattr__(self, "keys", tuple(keys))
+        object.__setattr__(self, "codes", tuple(map(str, self.codes or [""] * count)))
+
+    def _shown_keys(self) -> list[str]:
+        """Options go by their letters."""
+        shown = []
+        for (_, options), key in zip(map(split_item, self.statements), self.keys, strict=True):
+            letters = dict(zip(reversed(options), reversed(ascii_uppercase[: len(options)]), strict=True))
+            shown.append((", " if options else " | ").join(letters.get(answer, answer) for answer in key))
+        return shown
+
+    def _as_values(self) -> dict[str, Any]:
+        return {"statements": list(map(split_item, self.statements)), "keys": self.keys, "codes": self.codes}
+
+    @classmethod
+    def _from_values(cls, values: Any) -> "QuestionPaper":
+        """Runs of release 0.1.0 have only statements."""
+        return cls([join_item(*pair) for pair in values["statements"]], values.get("keys", ()), values.get("codes", ()))
+
+
+def as_paper(exam: Sequence[Item] | QuestionPaper) -> QuestionPaper:
+    return exam if isinstance(exam, QuestionPaper) else QuestionPaper(exam)
