@@ -22,6 +22,8 @@ def plain(value: Any) -> Any:
     """The value in JSON's types. An undefined number becomes None."""
     if isinstance(value, np.ndarray) and value.dtype.kind in "biuU":  # already plain, and perhaps millions long
         return value.tolist()
+    if isinstance(value, np.ndarray) and value.dtype.kind == "f":
+        return np.where(np.isfinite(value), value, np.array(None)).tolist()
     if isinstance(value, np.ndarray | np.generic):
         return plain(value.tolist())
     if isinstance(value, float):

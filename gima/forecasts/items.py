@@ -81,7 +81,9 @@ class ItemForecast(Forecast):
         yield from self._method_notes(len(self._examinees.measured_totals))
         if model.cap:
             yield f"Each question is cut off at {clock(model.cap)}, as in the pilot."
-        if model.practice:
+        if self._exam.shuffled:
+            yield "The pilot's items came in different orders. Here they are reached in the order of their numbers."
+        elif model.practice:
             yield "Times depend on a question's place, and the questions are taken in the order of their numbers."
         yield (
             f"Who reaches each question is for a limit of {clock(self._limit)}. That"

@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
 
 from workbench.errors import InputError
 
@@ -30,11 +31,16 @@ class Column:
         if self.chosen is not None and self.chosen in header:
             return [index for index, name in enumerate(header) if name == self.chosen]
         folded = [fold(name) for name in header]
-        for names in [[self.role], self.synonyms] if self.chosen is None else [[self.chosen]]:
-            wanted = {fold(name) for name in names} - {""}
+        for wanted in self._folded:
             if found := [index for index, name in enumerate(folded) if name in wanted]:
                 return found
         return []
+
+    @cached_property
+    def _folded(self) -> list[set[str]]:
+        """The names to try, in turn."""
+        tried = [[self.role], self.synonyms] if self.chosen is None else [[self.chosen]]
+        return [set(map(fold, names)) - {""} for names in tried]
 
     @property
     def _needed(self) -> bool:

@@ -10,6 +10,7 @@ import zipfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from workbench.errors import InputError, suggest
@@ -24,6 +25,7 @@ Row = tuple[int, list[str]]
 Rows = Iterator[Row]
 
 _LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_BLOCK = re.compile(r"(?s:.{1,20000})[^\n]*\n?")  # of whole lines
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?\n')
 _OTHER_ZIPS = {
     "word/document.xml": "a Word document",
@@ -83,6 +85,20 @@ def _text(value: Any) -> str:
 
 
 def _delimited(name: str, text: str, separator: str) -> Rows:
+    if '"' not in text:  # a line is then a row, and no Python runs for it
+        lines = chain.from_iterable(match[0].removesuffix("\n").split("\n") for match in _BLOCK.finditer(text))
+        return _plain_rows(name, enumerate(csv.reader(lines, delimiter=separator, skipinitialspace=True), 1))
+    return _quoted_rows(name, text, separator)
+
+
+def _plain_rows(name: str, rows: Rows) -> Rows:
+    try:
+        yield from rows
+    except csv.Error:
+        raise InputError(f"{name} has a cell of over {csv.field_size_limit():,} characters. Shorten it.") from None
+
+
+def _quoted_rows(name: str, text: str, separator: str) -> Rows:
     lines = (match[0] for match in _LINE.finditer(text))
     # Spaces after a closing quote are common in typed files, and the strict reader would refuse them.
     padding = re.compile(rf'(?<!")" +(?={re.escape(separator)}|$)')

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import dropwhile, islice
 
 from workbench.errors import InputError
 from workbench.reading.columns import Column, listed, quoted
@@ -27,7 +27,7 @@ class Layout:
 
     def body(self) -> Rows:
         rows = self.grid.lines if self.unsplit and self.grid.lines else self.grid.rows
-        return (row for row in rows() if row[0] > self.header_row)
+        return dropwhile(lambda row: row[0] <= self.header_row, rows())
 
 
 def find_header(name: str, grids: Sequence[Grid], columns: Sequence[Column]) -> Layout | None:

@@ -2,8 +2,10 @@
 
 import os
 from array import array
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from itertools import count, islice
+from operator import itemgetter
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
 import numpy as np
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
 
 Source: TypeAlias = "InputFile | str | os.PathLike[str] | pd.DataFrame"
 
+_BATCH_CELLS = 4_000
 _TOTALS = frozenset({"total", "totals", "total:", "grand total", "sum"})
 
 
@@ -119,30 +122,18 @@ def _collect(name: str, layout: Layout, kept: dict[str, int]) -> tuple[np.ndarra
     named = max((at + 1 for at, title in enumerate(layout.header) if title), default=0)
     most = min(files.MAX_ROWS, files.MAX_CELLS // max(named, 1))
     row_numbers = array("i")
-    totals = []
-    stores = [(at, dict[str, int](), array("i")) for at in kept.values()]
-    headless = layout.header_row == 0 and not layout.grid.headed
-    for number, row in layout.body():
-        if not "".join(row).strip():
-            continue
-        if headless:
-            row = [cell for cell in row if cell.strip()]
-        if len(row) > named and "".join(row[named:]).strip():
-            # A spreadsheet's cells cannot slip sideways, so a remark beside the table is harmless there.
-            if layout.grid.separator or headless:
-                raise InputError(
-                    f"{name}, row {number}: there are more cells than the {counted(named, 'named column')}. "
-                    "Put quotation marks around any cell that holds the separator, and name every column."
-                )
-        elif len(row) < named:
-            row = row + [""] * (named - len(row))
-        row_numbers.append(number)
-        if row[0].lower() in _TOTALS:
-            totals.append(number)
+    totals: list[int] = []
+    stores = [(at, defaultdict[str, int](count().__next__), array("i")) for at in kept.values()]
+    body = layout.body()
+    while batch := list(islice(body, max(1, _BATCH_CELLS // max(named, 1)))):
+        numbers, rows = _squared(name, layout, named, batch)
+        row_numbers.extend(numbers)
         if len(row_numbers) > most:
             files.check_shape(name, rows=len(row_numbers), columns=named)
+        if not _TOTALS.isdisjoint(map(str.lower, set(map(itemgetter(0), rows)))):
+            totals += [number for number, row in zip(numbers, rows, strict=True) if row[0].lower() in _TOTALS]
         for at, levels, codes in stores:
-            codes.append(levels.setdefault(row[at], len(levels)))
+            codes.extend(map(levels.__getitem__, map(itemgetter(at), rows)))
     if not row_numbers:
         raise InputError(f"{name} has no rows of data. Give at least one.")
     cells = {
@@ -150,3 +141,26 @@ def _collect(name: str, layout: Layout, kept: dict[str, int]) -> tuple[np.ndarra
         for role, (_, levels, codes) in zip(kept, stores, strict=True)
     }
     return np.asarray(row_numbers), cells, totals
+
+
+def _squared(name: str, layout: Layout, named: int, batch: list[Row]) -> tuple[list[int], list[list[str]]]:
+    """The rows that hold something, each with a cell for every named column."""
+    numbers, rows = list(map(itemgetter(0), batch)), list(map(itemgetter(1), batch))
+    if named and set(map(len, rows)) == {named} and all(map(str.strip, map(itemgetter(0), rows))):
+        return numbers, rows
+    numbers, rows = [], []
+    headless = layout.header_row == 0 and not layout.grid.headed
+    for number, row in batch:
+        if not "".join(row).strip():
+            continue
+        if headless:
+            row = [cell for cell in row if cell.strip()]
+        # A spreadsheet's cells cannot slip sideways, so a remark beside the table is harmless there.
+        if len(row) > named and "".join(row[named:]).strip() and (layout.grid.separator or headless):
+            raise InputError(
+                f"{name}, row {number}: there are more cells than the {counted(named, 'named column')}. "
+                "Put quotation marks around any cell that holds the separator, and name every column."
+            )
+        numbers.append(number)
+        rows.append(row + [""] * (named - len(row)))
+    return numbers, rows

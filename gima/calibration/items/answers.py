@@ -10,11 +10,10 @@ from gima.calibration.responses import Integers, Mask, Responses, ratio
 from gima.simulation.trends import Floats
 from workbench.intervals import Z95
 
-GRID = np.linspace(-6, 6, 121)
+_SHORT_TEST = 30  # answers
 _PRIOR_MEAN, _PRIOR_PRECISION = np.array([[1.0], [0.0]]), np.array([[1.0], [1 / 9]])  # of a, and of d
 _MOST_NEGATIVE = 0.2  # share of the items
 _MOST_RHO = 0.99
-_RHO_PEOPLE = 20_000  # these give it to 0.01
 _ALPHA_PEOPLE = 5
 
 
@@ -43,22 +42,27 @@ class Answers:
         return np.bincount(self.person, minlength=self.people)
 
     @cached_property
+    def grid(self) -> Floats:
+        """Of abilities. A short test leaves each so uncertain that half the points give the same integrals."""
+        return np.linspace(-6, 6, 121 if self.sizes.max() > _SHORT_TEST else 61)
+
+    @cached_property
     def _cells(self) -> tuple[Integers, Integers]:
         return np.append(0, self.sizes.cumsum()), 2 * self.item + self.right
 
     def by_item(self, values: Floats | Integers | None) -> Floats:
         return np.asarray(np.bincount(self.item, values, self.items), float)
 
-    def posteriors(self, values: Floats, mean: Floats, sd: Floats) -> tuple[Floats, Floats]:
-        """For a and d in `values`, and the first people, who have these priors. See the kernel."""
+    def posteriors(self, values: Floats, mean: Floats, sd: Floats, count: bool = False) -> tuple[Floats, Floats]:
+        """For a and d in `values`, and people with these priors. See the kernel."""
         from scipy.special import log_expit
 
         from gima.calibration.items.kernel.answers import posteriors
 
-        logits = values[0, :, None] * GRID + values[1, :, None]
+        logits = values[0, :, None] * self.grid + values[1, :, None]
         right = log_expit(logits)
-        log_chances = np.stack([right - logits, right], axis=1).reshape(-1, len(GRID))
-        people, counts = posteriors(*self._cells, log_chances, GRID, mean, sd)
+        log_chances = np.stack([right - logits, right], axis=1).reshape(-1, len(self.grid))
+        people, counts = posteriors(*self._cells, log_chances, self.grid, mean, sd, count)
         return people, counts.reshape(self.items, 2, -1)
 
 
@@ -94,13 +98,13 @@ def fit_answers(answers: Answers, speeds: Fitted) -> AnswerFit:
 
     def cost(steps: Floats) -> tuple[float, Floats]:
         values = start + scale * steps.reshape(2, -1)
-        people, counts = answers.posteriors(values, *standard)
-        surplus = counts[:, 1] - counts.sum(axis=1) * expit(values[0, :, None] * GRID + values[1, :, None])
+        people, counts = answers.posteriors(values, *standard, count=True)
+        surplus = counts[:, 1] - counts.sum(axis=1) * expit(values[0, :, None] * answers.grid + values[1, :, None])
         pull = _PRIOR_PRECISION * (values - _PRIOR_MEAN)
-        slopes = np.array([(surplus * GRID).sum(axis=1), surplus.sum(axis=1)]) - pull
+        slopes = np.array([(surplus * answers.grid).sum(axis=1), surplus.sum(axis=1)]) - pull
         return (pull * (values - _PRIOR_MEAN)).sum() / 2 - people[:, 0].sum(), -(scale * slopes).ravel()
 
-    found = minimize(cost, np.zeros(start.size), jac=True, method="L-BFGS-B", options={"gtol": 1e-3, "ftol": 1e-13})
+    found = minimize(cost, np.zeros(start.size), jac=True, method="L-BFGS-B", options={"gtol": 3e-3, "ftol": 1e-13})
     values = start + scale * found.x.reshape(2, -1)
     likelihood, ability, variance = answers.posteriors(values, *standard)[0].T
     variance = variance.clip(0)
@@ -136,15 +140,15 @@ def _rho(answers: Answers, values: Floats, speeds: Fitted) -> tuple[float, float
     from scipy.optimize import minimize_scalar
 
     sd = speeds.model.speed_sd
-    speed = speeds.speed[:_RHO_PEOPLE] / sd
-    doubt = np.where(speeds.doubt > 0, speeds.doubt / sd**2, 1)[:_RHO_PEOPLE]  # nothing is known of the untimed
+    speed = speeds.speed / sd
+    doubt = np.where(speeds.doubt > 0, speeds.doubt / sd**2, 1)  # nothing is known of the untimed
 
     def cost(z: float) -> float:
         rho = np.tanh(z)
         return -float(answers.posteriors(values, rho * speed, np.sqrt(1 - rho**2 * (1 - doubt)))[0][:, 0].sum())
 
     most, step = np.arctanh(_MOST_RHO), 0.02
-    best = minimize_scalar(cost, bounds=(-most, most), method="bounded", options={"xatol": 2e-4})
+    best = minimize_scalar(cost, bounds=(-most, most), method="bounded", options={"xatol": 1e-3})
     curvature = (cost(best.x - step) + cost(best.x + step) - 2 * best.fun) / step**2
     margin = Z95 / np.sqrt(max(curvature, 1e-6))
     return float(np.tanh(best.x)), float(np.tanh(best.x - margin)), float(np.tanh(best.x + margin))

@@ -12,7 +12,7 @@ from gima.calibration.items.held_out import held_out_rows
 from gima.calibration.items.pacing import fit_refined
 from gima.calibration.items.refining import Refining, Trial, deal
 from gima.calibration.items.screening import Screening, find_cap
-from gima.calibration.items.times import POOLING, ROUGH, Fitted, LogTimes, fit_times, log_likelihoods
+from gima.calibration.items.times import POOLING, ROUGH, TAILS, Fitted, LogTimes, fit_times, log_likelihoods
 from gima.calibration.responses import MIN_PARTICIPANTS, MIN_TIMES, Integers, Responses, ratio
 from gima.model.simulator import Simulator
 from gima.simulation.trends import Floats
@@ -111,7 +111,8 @@ def fit_items(
             f"{counted(people, 'participant')} are left, which is too few. Time more people, or give --no-screen."
         )
     standard = fit_times(times)
-    refining = Refining(times, deal(times, stream(seed, 0)))
+    folds = deal(times, stream(seed, 0))
+    refining = Refining(times.only(folds >= 0), folds[folds >= 0])
     lognormal, best, trials = refining.choose(refine, lambda share: progress(0.1 + 0.4 * share))
     refined = (
         fit_refined(times, best.refinements, start=standard, tolerance=ROUGH / 10) if best.refinements else standard
@@ -122,19 +123,24 @@ def fit_items(
         "gain": refining.gain(best, lognormal),
     }
     progress(0.55)
-    held_out = list(held_out_rows(responses, times, refining.folds, [own.model for own in best.fits], stream(seed, 1)))
+    held_out = list(
+        held_out_rows(
+            responses.of(folds >= 0), refining.times, refining.folds, [own.model for own in best.fits], stream(seed, 1)
+        )
+    )
     progress(0.75)
     answers = Answers.of(responses, screening.trials)
     answer_fit = fit_answers(answers, standard) if 0 < answers.right.sum() < len(answers.right) else None
     chosen = best.refinements, trials, likelihoods
-    return ItemFitting(screening, times, refining.folds, standard, refined, *chosen, held_out, answers, answer_fit)
+    return ItemFitting(screening, times, folds, standard, refined, *chosen, held_out, answers, answer_fit)
 
 
 @cache
 def load_time_kernels() -> LogTimes:
     """Import and compile, on two people and two items."""
     times = LogTimes(np.array([0, 2, 4]), np.array([0, 1, 0, 1]), np.array([1.0, 2, 2, 4]), np.zeros(4), 2, None)
-    log_likelihoods(fit_times(times, passes=1).model, times)
+    for refinements in ((), (TAILS,)):
+        log_likelihoods(fit_times(times, refinements, passes=1).model, times)
     return times
 
 

@@ -15,7 +15,7 @@ from gima.calibration.scoring import SHARES, measured_quantiles, scored_limits
 from gima.simulation.trends import Floats
 from workbench.intervals import bounded, mean_interval
 
-_SCORED = 1_000  # people of each fold
+_SCORED = 500  # people of each fold
 _DRAWS = 200_000  # times, for each fold's simulation
 
 
@@ -24,16 +24,16 @@ def held_out_rows(
 ) -> Iterator[dict[str, Any]]:
     """`models` were each fitted without one fold. A person's limit is for the items that they took."""
     seen = np.flatnonzero(times.by_item(None))
-    complete = ~np.isnan(responses.totals(seen)) & (folds >= 0)
-    one_exam = 2 * complete.sum() >= (folds >= 0).sum()
+    complete = ~np.isnan(responses.totals(seen))
+    one_exam = 2 * complete.sum() >= len(folds)
     taken = responses.timed & responses.first_try
     totals = responses.by_person(responses.seconds, taken)
-    scored = complete if one_exam else (folds >= 0) & (totals > 0)
+    scored = complete if one_exam else totals > 0
     cycles = QuickCycles(times, responses.items.simulated_lengths, rng)
     limits = {name: np.full((len(folds), len(SHARES)), np.nan) for name in ("model", "measured", "cycles")}
     errors: dict[str, list[Floats]] = {name: [] for name in limits}
     for fold, model in enumerate(models):
-        held, known = folds == fold, (folds != fold) & (folds >= 0)
+        held, known = folds == fold, folds != fold
         own = held & scored & ((held & scored).cumsum() <= _SCORED)
         people = People.draw(rng, int(np.clip(_DRAWS / times.items, 200, 2_000)), times.items, model.people)
         levels = model.levels(np.arange(times.items), times.usual_position)
@@ -41,9 +41,12 @@ def held_out_rows(
             people.seconds(replace(model, pacing=None), levels, model.sigma),
             cycles.seconds(known, people.normal_speed),
         )
-        trials = taken & own[responses.person]
-        limits["model"][own] = _limits(responses, trials, free, model, times.usual_position)
-        limits["cycles"][own] = _limits(responses, trials, by_cycles)
+        # Those who took the same items have the same limit, unless their order matters.
+        alike = one_exam and not model.practice
+        trials = taken & (own & (own.cumsum() == 1) if alike else own)[responses.person]
+        if own.any():
+            limits["model"][own] = _limits(responses, trials, free, model, times.usual_position)
+            limits["cycles"][own] = _limits(responses, trials, by_cycles)
         if one_exam and (known & complete).any():
             limits["measured"][own] = measured_quantiles(totals[known & complete], SHARES, beyond="nearest")
         paced = people.seconds(model, levels, model.sigma) if model.pacing and one_exam else free

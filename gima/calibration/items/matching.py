@@ -30,11 +30,12 @@ class MatchedExam:
     paper: QuestionPaper  # a number of words stands for an item with no text
     known: Integers  # each question's item in the calibration, or -1
     lengths: Lengths  # zeros where the words are not known
+    shuffled: bool = False  # each person has an order of their own, as in the pilot
 
     @classmethod
     def of(cls, calibration: ItemCalibration, paper: QuestionPaper | None, notes: list[str]) -> Self:
         """With no paper, the calibration's own items."""
-        items = calibration._items
+        items, shuffled = calibration._items, paper is None and calibration._pilot.shuffled
         if paper is None:
             known, lengths = np.arange(len(items)), items.lengths
             paper = QuestionPaper([_own(calibration, at) for at in known.tolist()], codes=items.codes)
@@ -58,16 +59,22 @@ class MatchedExam:
             ]
             codes = [items.codes[at] if at >= 0 else code for code, at in zip(paper.codes, known.tolist(), strict=True)]
             paper = QuestionPaper(statements, paper.keys, codes)
-        exam = cls(calibration, paper, np.where(calibration._counts[known] > 0, known, -1), lengths)
+        exam = cls(calibration, paper, np.where(calibration._counts[known] > 0, known, -1), lengths, shuffled)
         notes += exam._cautions()
         return exam
 
     def as_values(self) -> dict[str, Any]:
-        return self.paper._as_values() | {"known": self.known, "known_lengths": self.lengths}
+        return self.paper._as_values() | {"known": self.known, "known_lengths": self.lengths, "shuffled": self.shuffled}
 
     @classmethod
     def from_values(cls, calibration: ItemCalibration, values: Any) -> Self:
-        return cls(calibration, QuestionPaper._from_values(values), values["known"], values["known_lengths"])
+        return cls(
+            calibration,
+            QuestionPaper._from_values(values),
+            values["known"],
+            values["known_lengths"],
+            values["shuffled"],
+        )
 
     @property
     def measured(self) -> Mask:
@@ -106,8 +113,9 @@ class MatchedExam:
 
     def seconds(self, people: People, model: TimeModel, items: tuple[Floats, Floats], rounds_before: Any = 0) -> Floats:
         """[person, question]. `rounds_before` may differ by person."""
-        places = np.arange(1, len(self.columns) + 1) + len(self.known) * np.reshape(rounds_before, (-1, 1))
-        return people.seconds(model, items[0] + model.practice * np.log(places), items[1])[:, : len(self.known)]
+        places = np.log(np.arange(1, len(self.columns) + 1) + len(self.known) * np.reshape(rounds_before, (-1, 1)))
+        places = places.mean(axis=1, keepdims=True) if self.shuffled else places
+        return people.seconds(model, items[0] + model.practice * places, items[1])[:, : len(self.known)]
 
     def clock(self, seed: int) -> "Clock":
         return Clock(self, seed, self.items_under(self.calibration._model))

@@ -23,6 +23,7 @@ from gima.simulation.trends import Floats
 from workbench.intervals import mean_interval
 
 FOLDS = 5
+CHECKED_TIMES, _TIMES_PER_ITEM, _CHECKED_PEOPLE = 150_000, 200, 500
 _TAILS_PEOPLE = 20
 _LEAST_REORDERING = 0.1  # the SD of log position within an item
 _FOLD_PASSES = 10  # for the scatter's shape, which gains little from more
@@ -48,7 +49,7 @@ class Trial:
 @dataclass(frozen=True, eq=False)
 class Refining:
     times: LogTimes
-    folds: Integers  # of each person, or -1
+    folds: Integers  # of each person
 
     def choose(self, refine: bool, progress: Callable[[float], None]) -> tuple[Candidate, Candidate, list[Trial]]:
         """The lognormal, the best model, and the steps between them."""
@@ -73,14 +74,13 @@ class Refining:
 
     def per_trial(self, by_person: Floats) -> tuple[float, float, float]:
         """With its interval over people."""
-        people = self.folds >= 0
-        sizes = self.times.sizes[people]
-        mean = by_person[people].sum() / sizes.sum()
-        _, low, high = mean_interval((by_person[people] - mean * sizes) / sizes.mean())
+        sizes = self.times.sizes
+        mean = by_person.sum() / sizes.sum()
+        _, low, high = mean_interval((by_person - mean * sizes) / sizes.mean())
         return float(mean), float(mean + low), float(mean + high)
 
     def _obstacle(self, name: str, best: Candidate) -> str:
-        times, people = self.times, int((self.folds >= 0).sum())
+        times, people = self.times, len(self.folds)
         if name == CAP and not times.cap:
             return "the times show no cap"
         if name == PRACTICE and (times.log_position - times.usual_position[times.item]).std() < _LEAST_REORDERING:
@@ -112,6 +112,9 @@ class Refining:
 
 
 def deal(times: LogTimes, rng: np.random.Generator) -> Integers:
-    folds, people = np.full(len(times.sizes), -1), np.flatnonzero(times.sizes)
-    folds[people] = rng.permutation(len(people)) % FOLDS
+    """Each person's fold. In a large study a random sample settles the check, and the others get -1."""
+    folds, people = np.full(len(times.sizes), -1), rng.permutation(np.flatnonzero(times.sizes))
+    enough = np.searchsorted(times.sizes[people].cumsum(), max(CHECKED_TIMES, _TIMES_PER_ITEM * times.items))
+    people = people[: max(enough + 1, _CHECKED_PEOPLE)]
+    folds[people] = np.arange(len(people)) % FOLDS
     return folds

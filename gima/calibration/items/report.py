@@ -100,7 +100,7 @@ class ItemsFit(Outcome):
         ]
         return (
             f"{speeded}, and {self._of_items}. "
-            f"When its {summary['participants']:,} people were held out in turn, {joined(checks)}."
+            f"When {(self._fitting.folds >= 0).sum():,} people were held out in turn, {joined(checks)}."
         )
 
     @property

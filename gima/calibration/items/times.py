@@ -136,7 +136,7 @@ def fit_times(
         if slope:
             residual -= slope * trend
         by_item, by_part, step = kernel.sweep(
-            times.bounds, times.item, residual, trend, capped, weight, sigma, variance, shape.copy(), speed, doubt
+            times.bounds, times.item, residual, trend, capped, weight, sigma, variance, _parts(shape), speed, doubt
         )
         count, precision, first, second, offset, crossed = by_item.T
         shift = np.nan_to_num(ratio(first - sigma * offset, precision))
@@ -153,6 +153,10 @@ def fit_times(
     cap = times.cap if CAP in refinements else None
     people = int(np.count_nonzero(weight))
     return Fitted(TimeModel(level - slope * usual, sigma, variance**0.5, people, slope, shape, cap), speed, doubt)
+
+
+def _parts(shape: Floats) -> tuple[tuple[float, float, float], ...]:
+    return tuple(map(tuple, shape.T.tolist()))
 
 
 def _variances(squares: Floats, count: Floats, pooling: float) -> Floats:
@@ -191,7 +195,7 @@ def log_likelihoods(model: TimeModel, times: LogTimes) -> Floats:
     speed, doubt, exact = np.zeros(people), np.full(people, variance), shape.shape[1] == 1 and not times.cap
     for _ in range(1 if exact else 4):
         trials = times.bounds, times.item, residual, np.zeros(len(residual)), times.capped
-        kernel.sweep(*trials, np.ones(people), sigma, variance, shape, speed, doubt)
+        kernel.sweep(*trials, np.ones(people), sigma, variance, _parts(shape), speed, doubt)
     nodes, weights = np.polynomial.hermite_e.hermegauss(1 if exact else _NODES)
     # The passes overstate what is known of a speed, unless the times are normal.
     reach = np.sqrt(doubt)[:, None] * (1 if exact else 1.15)

@@ -13,11 +13,17 @@ _NEGLIGIBLE = 25.0  # nats below a person's likeliest ability
 
 @kernel
 def posteriors(
-    bounds: NDArray[np.int64], cell: NDArray[np.int64], log_chances: Floats, grid: Floats, mean: Floats, sd: Floats
+    bounds: NDArray[np.int64],
+    cell: NDArray[np.int64],
+    log_chances: Floats,
+    grid: Floats,
+    mean: Floats,
+    sd: Floats,
+    count: bool,
 ) -> tuple[Floats, Floats]:
     """`cell` picks each answer's row of `log_chances[row, ability]`, and `mean` and `sd` are each person's prior.
 
-    Returns `[person, log likelihood | mean | variance]`, and how many answers of each row are expected at each ability.
+    Returns `[person, log likelihood | mean | variance]`, and with `count`, how many answers of each row are expected at each ability.
     """
     people, counts = np.empty((len(mean), 3)), np.zeros_like(log_chances)
     own, log_step = np.empty(len(grid)), math.log((grid[1] - grid[0]) / math.sqrt(2 * math.pi))
@@ -32,18 +38,23 @@ def posteriors(
         top = own[0]
         for node in range(len(grid)):
             top = max(top, own[node])
+        low, high = 0, len(grid)
+        while own[low] < top - _NEGLIGIBLE:
+            low += 1
+        while own[high - 1] < top - _NEGLIGIBLE:
+            high -= 1
         total = first = second = 0.0
-        for node in range(len(grid)):
-            own[node] = math.exp(own[node] - top) if own[node] > top - _NEGLIGIBLE else 0.0
+        for node in range(low, high):
+            own[node] = math.exp(own[node] - top)
             total += own[node]
             first += own[node] * grid[node]
             second += own[node] * grid[node] ** 2
         people[person, 0] = top + math.log(total / sd[person]) + log_step
         people[person, 1] = first / total
         people[person, 2] = second / total - (first / total) ** 2
-        share = 1 / total
-        for answer in range(bounds[person], bounds[person + 1]):
-            row = counts[cell[answer]]
-            for node in range(len(grid)):
-                row[node] += own[node] * share
+        likely, share = own[low:high], 1 / total
+        for answer in range(bounds[person], bounds[person + 1] if count else 0):
+            row = counts[cell[answer], low:high]
+            for node in range(len(likely)):
+                row[node] += likely[node] * share
     return people, counts

@@ -30,66 +30,77 @@ def sweep(
     weight: Floats,
     sigma: Floats,
     speed_variance: float,
-    shape: Floats,
+    mixture: tuple[tuple[float, float, float], ...],
     speed: Floats,
     doubt: Floats,
 ) -> tuple[Floats, Floats, float]:
     """Update each person's `speed` and its variance, `doubt`. `residual` is a log time less its item's level.
 
-    Returns the items' sums, the parts' moments, and Newton's step for the slope on `trend`.
+    `mixture` is the shape, part by part. Returns the items' sums, the parts' moments, and Newton's step for the slope on `trend`.
     """
-    parts = shape.shape[1]
+    parts = len(mixture)  # a tuple's length is part of its type, so the compiler unrolls the loops over it
+    shape = np.empty((3, parts))
+    for part in range(parts):
+        shape[0, part], shape[1, part], shape[2, part] = mixture[part]
     by_item, by_part = np.zeros((len(sigma), 6)), np.zeros((3, parts))
     gradient = curvature = 0.0
     longest = (bounds[1:] - bounds[:-1]).max()
-    share, value, variance = np.ones((longest, parts)), np.empty((longest, parts)), np.empty((longest, parts))
-    per_sigma, per_sd = 1 / sigma, 1 / shape[2]
+    share, value, variance = np.empty((longest, parts)), np.empty((longest, parts)), np.empty((longest, parts))
+    per_sigma, per_sd, means = 1 / sigma, 1 / shape[2], shape[1]
+    sharp, heights = per_sd * per_sd, shape[0] * per_sd
     for person in range(len(weight)):
         if not weight[person]:
             continue
         first, last = bounds[person], bounds[person + 1]
+        quickness, unsure, counted = speed[person], doubt[person], weight[person]
         precision, pull = 1 / speed_variance, 0.0
         for trial in range(first, last):
-            at, own, total = trial - first, item[trial], 0.0
+            at, own = trial - first, item[trial]
+            scale, total, nearest = per_sigma[own], 0.0, 0.0
             for part in range(parts):
-                scale, centre = per_sigma[own] * per_sd[part], sigma[own] * shape[1, part]
+                z = ((residual[trial] + quickness) * scale - means[part]) * per_sd[part]
                 value[at, part], variance[at, part] = residual[trial], 0.0
-                z = (residual[trial] + speed[person] - centre) * scale
                 if capped[trial]:  # the time that it would have taken is imputed
-                    z = min(z, _FAR)
+                    z, sd = min(z, _FAR), sigma[own] * shape[2, part]
                     beyond = math.erfc(z / math.sqrt(2)) / 2
                     hazard = math.exp(-z * z / 2) / _ROOT_TAU / beyond
-                    value[at, part] = centre - speed[person] + hazard / scale
-                    variance[at, part] = (1 + z * hazard - hazard * hazard) / scale**2
-                    share[at, part] = shape[0, part] * beyond
-                elif parts > 1:
-                    square = min(z * z + doubt[person] * scale * scale, _FAR**2)
-                    share[at, part] = shape[0, part] * per_sd[part] * math.exp(-square / 2)
-                total += share[at, part]
+                    value[at, part] = sigma[own] * means[part] - quickness + hazard * sd
+                    variance[at, part] = (1 + z * hazard - hazard * hazard) * sd * sd
+                    odds = shape[0, part] * beyond
+                else:  # against the first part, which spares an exponential
+                    square = z * z + unsure * scale * scale * sharp[part]
+                    nearest = nearest if part else square
+                    odds = heights[part] * (math.exp(min(nearest - square, _FAR**2) / 2) if part else 1.0)
+                share[at, part] = odds
+                total += odds
+            total = 1 / total
             for part in range(parts):
-                share[at, part] = share[at, part] / total if parts > 1 else 1.0
-                sharpness = share[at, part] * (per_sigma[own] * per_sd[part]) ** 2
+                share[at, part] *= total
+                sharpness = share[at, part] * sharp[part] * scale * scale
                 precision += sharpness
-                pull += sharpness * (sigma[own] * shape[1, part] - value[at, part])
-        speed[person], doubt[person] = pull / precision, 1 / precision
+                pull += sharpness * (sigma[own] * means[part] - value[at, part])
+        quickness, unsure = pull / precision, 1 / precision
+        speed[person], doubt[person] = quickness, unsure
         for trial in range(first, last):
             at, own = trial - first, item[trial]
-            by_item[own, COUNT] += weight[person]
+            scale = per_sigma[own]
+            weights = lefts = squares = offsets = crossed = 0.0
             for part in range(parts):
-                left, count = value[at, part] + speed[person], weight[person] * share[at, part]
-                square, weighed = left * left + variance[at, part] + doubt[person], count * per_sd[part] ** 2
-                by_item[own, PRECISION] += weighed
-                by_item[own, RESIDUAL] += weighed * left
-                by_item[own, SQUARE] += weighed * square
-                if parts > 1:
-                    by_item[own, OFFSET] += weighed * shape[1, part]
-                    by_item[own, OFFSET_RESIDUAL] += weighed * shape[1, part] * left
-                    by_part[0, part] += count
-                    by_part[1, part] += count * left * per_sigma[own]
-                    by_part[2, part] += count * square * per_sigma[own] ** 2
-                along = weighed * per_sigma[own] ** 2 * trend[trial]
-                gradient += along * (left - sigma[own] * shape[1, part])
-                curvature += along * trend[trial]
+                left, count = value[at, part] + quickness, counted * share[at, part]
+                square, weighed = left * left + variance[at, part] + unsure, count * sharp[part]
+                weights, lefts, squares = weights + weighed, lefts + weighed * left, squares + weighed * square
+                offsets, crossed = offsets + weighed * means[part], crossed + weighed * means[part] * left
+                by_part[0, part] += count
+                by_part[1, part] += count * left * scale
+                by_part[2, part] += count * square * scale * scale
+            by_item[own, COUNT] += counted
+            by_item[own, PRECISION] += weights
+            by_item[own, RESIDUAL] += lefts
+            by_item[own, SQUARE] += squares
+            by_item[own, OFFSET] += offsets
+            by_item[own, OFFSET_RESIDUAL] += crossed
+            gradient += trend[trial] * scale * (lefts * scale - offsets)
+            curvature += weights * (trend[trial] * scale) ** 2
     return by_item, by_part, gradient / curvature if curvature else 0.0
 
 

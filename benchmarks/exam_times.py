@@ -1,0 +1,139 @@
+"""How well the item model forecasts real people: calibrate on some, and score on the rest, over many splits.
+
+It reads exams/*.csv from the folder in GIMA_LAB_REFERENCE_DATA. Those data do not ship.
+"""
+
+import os
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from functools import cache, partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from harness import print_machine, show
+
+import gima
+from gima.calibration.items.fitting import fit_items
+from gima.calibration.items.screening import Screening
+from gima.calibration.items.times import LogTimes, log_likelihoods
+from gima.calibration.responses import Responses
+from gima.calibration.totals import TotalsCalibration
+from gima.files.times import read_times
+
+DATA = Path(os.environ.get("GIMA_LAB_REFERENCE_DATA") or Path(__file__).resolve().parents[2] / "shared/data") / "exams"
+NAMES = ("pisa", "chess", "credential", "trivia")
+SPLITS = int(sys.argv[1]) if sys.argv[1:] else 40
+LIMITS = {50: "median_s", 90: "limit_for_share_s", 95: "p95_s"}
+
+
+@cache
+def responses_of(name: str) -> Responses:
+    found = read_times(DATA / f"{name}.csv", model="items")
+    assert isinstance(found, Responses)
+    return found
+
+
+def totals_of(responses: Responses) -> np.ndarray:
+    totals = responses.totals(np.arange(len(responses.items)))
+    return totals[~np.isnan(totals)]
+
+
+def split(name: str, pilot: int | None, seed: int) -> dict[str, float]:
+    """The new people are scored as they came, guessers and all. Only their likelihood leaves rapid guesses out."""
+    everyone = responses_of(name)
+    people = len(everyone.participants)
+    known = np.random.default_rng(seed).permutation(people) < (pilot or people // 2)
+    old, new = everyone.of(known), everyone.of(~known)
+    totals, medians, true_limit = totals_of(new), new.medians(new.timed), np.quantile(totals_of(everyone), 0.95)
+    fit = gima.ItemsFit(fitting := fit_items(old, screen=True, refine=True, seed=seed))
+    forecast = gima.forecast(calibration=fit.calibration, share=0.9, subjects=2_000, seed=seed, threads=1)
+    limits = {str(row["method"]): row for row in forecast.table("time_limits").to_dict("records")}
+    limits["headline"] = next(iter(limits.values()))
+    if pilot is None:
+        standard = gima.ItemsFit(replace(fitting, refined=fitting.standard, refinements=())).calibration
+        others = {"lognormal": standard, "totals alone": TotalsCalibration(totals_of(old))}
+        for method, calibration in others.items():
+            rows = gima.forecast(calibration=calibration, share=0.9, subjects=2_000, threads=1).table("time_limits")
+            (limits[method],) = rows[rows.method == "model"].to_dict("records")
+    found: dict[str, float] = {}
+    for method, row in limits.items():
+        found |= {f"{method} {share}": 100 * np.mean(totals <= row[column]) for share, column in LIMITS.items()}
+        found[f"{method} ratio"] = row["p95_s"] / np.quantile(totals, 0.95)
+        found[f"{method} covers"] = 100 * (row["p95_s_low"] <= true_limit <= row["p95_s_high"])
+    predicted = {
+        "model": forecast.table("questions").sort_values("number").median_s.to_numpy(),
+        "lognormal": np.exp(fitting.standard.model.intensity),
+        "measured": old.medians(old.timed),
+    }
+    for method, own in predicted.items():
+        errors = 100 * abs(own / medians - 1)
+        found |= {f"{method} mean error": errors.mean(), f"{method} median error": np.median(errors)}
+    # What the error would be if the model knew everyone's medians exactly.
+    found["chance mean error"] = 100 * abs(everyone.medians(everyone.timed) / medians - 1).mean()
+    found["model error against all"] = 100 * abs(predicted["model"] / everyone.medians(everyone.timed) - 1).mean()
+    times = LogTimes.of(new, Screening(new, applied=True).trials, fitting.times.cap)
+    refined, plain = (log_likelihoods(own.model, times).sum() for own in (fitting.refined, fitting.standard))
+    found["gain"] = (refined - plain) / len(times.logs)
+    found |= {f"kept {trial.refinement}": 100 * trial.kept for trial in fitting.trials}
+    scores = forecast.table("scores")
+    row = scores.loc[(scores.share_finishing - 0.5).abs().idxmin()]
+    ends = pd.Series(np.nan_to_num(new.seconds)).groupby(new.person).cumsum().to_numpy()
+    replayed = new.by_person(np.nan_to_num(new.correct), ends <= row.limit_s).mean()
+    return found | {"score ratio": float(row.mean_score / replayed)}
+
+
+def new_items(seed: int) -> dict[str, float]:
+    """Half of the trivia statements are forecast from the other half, in English."""
+    frame = pd.read_csv(DATA / "trivia.csv").query("language == 'en'")
+    unseen = frame["item"].isin(np.random.default_rng(seed).choice(frame["item"].unique(), 56, replace=False))
+    fit = gima.calibrate(frame[~unseen], model="items", refine=False)
+    medians = frame[unseen].groupby("statement").rt.median()
+    forecast = gima.forecast(list(medians.index), calibration=fit.calibration, subjects=2_000, threads=1)
+    questions = forecast.table("questions").set_index("statement").loc[medians.index]
+    return {
+        "item error, by words": 100 * (questions.median_s / medians - 1).abs().mean(),
+        "item error, by a constant": 100 * (fit.table("items").median_s.median() / medians - 1).abs().mean(),
+        "medians within their intervals": 100 * medians.between(questions.median_s_low, questions.median_s_high).mean(),
+        "people within the 95% limit": 100
+        * (frame[unseen].groupby("participant").rt.sum() <= forecast.summary["p95_s"]).mean(),
+    }
+
+
+def uncalibrated() -> None:
+    frame = pd.read_csv(DATA / "trivia.csv").query("language == 'en'")
+    forecast = gima.forecast(list(frame.statement.unique()), preparation=[0]).summary["median_s"]
+    measured = frame.groupby("participant").rt.sum().median()
+    show(f"Uncalibrated median for English trivia, over the measured {measured:.0f} s", f"{forecast / measured:.2f}")
+
+
+def main() -> None:
+    print_machine()
+    with ProcessPoolExecutor() as pool:
+        for pilot in (None, 30, 10):
+            splits = {name: pd.DataFrame(pool.map(partial(split, name, pilot), range(SPLITS))) for name in NAMES}
+            means = pd.DataFrame({name: own.mean() for name, own in splits.items()})
+            print(f"\nCalibrated on {pilot or 'half the'} people, {SPLITS} splits\n{means.round(3).to_string()}\n")
+            for name in NAMES if pilot is None else ():
+                own = means[name]
+                error = own["model mean error"]
+                show(f"{name}: mean error of item medians", f"{error:.1f}%", "10%", error <= 10)
+                for method in ("headline", "model"):
+                    held = np.array([own[f"{method} {share}"] for share in LIMITS])
+                    met = bool((abs(held - list(LIMITS)) <= 5).all())
+                    show(
+                        f"{name}: within the {method}'s 50, 90 and 95% limits",
+                        "/".join(f"{v:.0f}" for v in held),
+                        "±5",
+                        met,
+                    )
+                show(f"{name}: nats a trial over the lognormal", f"{own['gain']:+.4f}", "0", own["gain"] >= 0)
+        print(
+            "\nItems that nobody took\n" + pd.DataFrame(pool.map(new_items, range(SPLITS))).mean().round(1).to_string()
+        )
+    uncalibrated()
+
+
+if __name__ == "__main__":
+    main()
