@@ -17,7 +17,7 @@ from harness import print_machine, show
 import gima
 from gima.calibration.items.fitting import fit_items
 from gima.calibration.items.screening import Screening
-from gima.calibration.items.times import LogTimes, log_likelihoods
+from gima.calibration.items.times import LogTimes, fit_times, log_likelihoods
 from gima.calibration.responses import Responses
 from gima.calibration.totals import TotalsCalibration
 from gima.files.times import read_times
@@ -70,15 +70,17 @@ def split(name: str, pilot: int | None, seed: int) -> dict[str, float]:
     for method, own in predicted.items():
         errors = 100 * abs(own / medians - 1)
         found |= {f"{method} mean error": errors.mean(), f"{method} median error": np.median(errors)}
-    # What the error would be if the model knew everyone's medians exactly.
-    found["chance mean error"] = 100 * abs(everyone.medians(everyone.timed) / medians - 1).mean()
+    # An oracle that knows every item from all the people, but takes the pilot's word for their mean speed.
+    oracle = fit_times(LogTimes.of(everyone, everyone.timed, None))
+    best = np.exp(oracle.model.intensity - oracle.speed[known].mean())
+    found["oracle mean error"] = 100 * abs(best / medians - 1).mean()
     found["model error against all"] = 100 * abs(predicted["model"] / everyone.medians(everyone.timed) - 1).mean()
     times = LogTimes.of(new, Screening(new, applied=True).trials, fitting.times.cap)
     refined, plain = (log_likelihoods(own.model, times).sum() for own in (fitting.refined, fitting.standard))
     found["gain"] = (refined - plain) / len(times.logs)
     found |= {f"kept {trial.refinement}": 100 * trial.kept for trial in fitting.trials}
     scores = forecast.table("scores")
-    row = scores.loc[(scores.share_finishing - 0.5).abs().idxmin()]
+    row = scores.iloc[int((scores.share_finishing - 0.5).abs().argmin())]
     ends = pd.Series(np.nan_to_num(new.seconds)).groupby(new.person).cumsum().to_numpy()
     replayed = new.by_person(np.nan_to_num(new.correct), ends <= row.limit_s).mean()
     return found | {"score ratio": float(row.mean_score / replayed)}

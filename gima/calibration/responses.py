@@ -16,6 +16,7 @@ Mask = NDArray[np.bool_]
 
 ASSUMED_WORDS = 20
 MIN_PARTICIPANTS, MIN_TIMES = 3, 20
+_NEARLY, _MOST_UNFINISHED = 0.8, 0.025
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,6 +75,24 @@ class Responses:
     def shuffled(self) -> bool:
         """Whether an item's place differs between people by more than a few missing rows would explain."""
         return is_shuffled(self.item[self.first_try], self.position[self.first_try])
+
+    @cached_property
+    def reached(self) -> Mask:
+        """Whether each person got to the end. It takes someone who did nearly every item to show where that is."""
+        timed, items = self.by_person(self.timed), len(self.items)
+        last = np.maximum.reduceat(np.arange(len(self.item)) * self.timed, self.bounds[:-1])
+        one_exam = timed.max() >= _NEARLY * items
+        if self.shuffled:
+            everything = np.mean(timed >= items) >= 1 - _NEARLY
+            return np.asarray(self.position[last] >= np.maximum(np.diff(self.bounds), items * everything))
+        # Booklets and branches leave gaps in a person's items. Running out of time leaves few.
+        place = self.item[last] + 1
+        return np.asarray(~(one_exam & (place < items) & (timed >= _NEARLY * place)))
+
+    @property
+    def cut_short(self) -> bool:
+        """Whether so many stopped early that the totals of the others understate everyone's."""
+        return bool(np.mean(~self.reached) > _MOST_UNFINISHED)
 
     def by_person(self, values: NDArray[Any], where: Mask | None = None) -> Floats:
         return _sums(self.person, len(self.participants), values, where)

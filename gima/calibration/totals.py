@@ -105,7 +105,10 @@ class TotalsFit(Outcome):
 
     def _notes(self) -> Iterator[str]:
         if count := int(self._left_open.sum()):
-            attempts = f"{counted(count, 'attempt')} that seem{'s' * (count == 1)} to have been left open, for up to {clock(self._seconds.max())}"
+            attempts = (
+                f"{counted(count, 'attempt')} that seem{'s' * (count == 1)} to have been left open, for up to "
+                f"{clock(self._seconds.max())}"
+            )
             yield (
                 f"Warning: left out {attempts}. --no-screen keeps such times."
                 if self._screen

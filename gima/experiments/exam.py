@@ -196,7 +196,8 @@ def _notes(study: Study, inputs: Values) -> Iterator[str]:
         )
     if exam := _matched(inputs):
         yield (
-            "Each subject is a person drawn from the calibration, and a trial's cycles share out the time that they take. "
+            "Each subject is a person drawn from the calibration, and a trial's cycles share out the time that "
+            "they take. "
             "GIMA gives only the order of internal actions, which times do not test. So a trial's time over its cycles "
             "is no measure of the brain, and fewer cycles do not make a trial shorter."
         )
@@ -210,4 +211,7 @@ def _notes(study: Study, inputs: Values) -> Iterator[str]:
         )
         yield from calibration._cautions(plan.lengths, plan.rounds)
     else:
-        yield f"These times rest on the paper's assumptions, which were {TOO_LONG}. A calibration gives measured people's."
+        yield (
+            f"These times rest on the paper's assumptions, which were {TOO_LONG}. A calibration gives measured "
+            "people's."
+        )

@@ -39,18 +39,7 @@ def bare_entries(written: Sequence[Sequence[str]], notes: list[str]) -> list[Ent
         return None
     entries, beside = [Entry(text) for text in without_numbers(columns[at])], columns[at + 1 :]
     key = beside.pop() if beside and _is_key(beside[-1], beside[:-1]) else None
-    # A topic or a mark takes few values, where options take many.
-    varied = [column for column in beside if _varies(column) or {cell.lower() for cell in column} & set(_VERDICTS)]
-    kept = (
-        varied
-        if len(varied) > 1
-        else beside
-        if len(beside) > 1
-        and not varied
-        and len(set(map(tuple, beside))) == len(beside)
-        and all(len(set(own)) == 1 for own in beside)
-        else []
-    )
+    kept = _options(beside)
     for entry, cells in zip(entries, zip(*kept, strict=True), strict=False):
         options = [cell for cell in cells if cell and cell.lower() not in _VERDICTS]
         entry.options = without_letters(options) if len(options) > 1 else []
@@ -74,6 +63,14 @@ def _asks(cell: str) -> bool:
     return len(cell.split()) > 3 or (" " in cell and cell.endswith((".", "?", ":", "=")))
 
 
+def _options(columns: list[list[str]]) -> list[list[str]]:
+    """A topic or a mark takes a few values. Options take many, or are one scale throughout."""
+    varied = [column for column in columns if _varies(column) or {cell.lower() for cell in column} & set(_VERDICTS)]
+    is_scale = all(len(set(column)) == 1 for column in columns)
+    options = columns if is_scale else varied
+    return options if len(options) > 1 else []
+
+
 def _varies(column: Sequence[str]) -> bool:
     filled = list(filter(None, column))
     return len(filled) < 6 or 2 * len(set(filled)) >= len(filled)
@@ -81,6 +78,8 @@ def _varies(column: Sequence[str]) -> bool:
 
 def _is_key(column: Sequence[str], before: Sequence[Sequence[str]]) -> bool:
     filled = {cell.casefold() for cell in column if cell}
+    if filled & set(_VERDICTS):
+        return False
     if len(before) < 2:
         return filled <= {*TRUTH, "1", "0", "yes", "no"} and not (before and len(filled) == 1)
     rows = [(cell, row) for cell, row in zip(column, zip(*before, strict=True), strict=True) if cell]

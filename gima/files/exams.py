@@ -26,8 +26,10 @@ from workbench.reading.layout import UnnamedColumns
 from workbench.reading.table import read_rows
 
 MAX_LINES = 30 * MAX_STATEMENTS
-_SHOWN = 3
+_SHOWN, _MOST_REMARKS = 3, 10
 _XML = re.compile(r"\s*<(\?xml|!--|!DOCTYPE (?!html)|(\w+:)?(quiz|questestinterop|assessment|qti-|manifest))", re.I)
+_SEPARATED = re.compile(r'[,;|][^\s\d]|^"|[,;]$')  # prose has a space after its commas
+_MARKED = re.compile(r"[-*•] |[=~]|\[[ x]\]")
 _UNREAD = {
     r"\s*<(!doctype html|html)": "a web page. Copy its questions into a text file, or into Word",
     r"(\s*%.*\n){0,50}\s*\\(documentclass|begin\{)": "LaTeX. Copy the questions from its PDF into a text file",
@@ -71,24 +73,20 @@ def read_exam(
         paper = as_question_paper(entries)
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
-    texts = [entry.text for entry in entries if isinstance(entry.text, str)]
-    if not codes and texts and max(len(text.split()) for text in texts) == 1:
-        if not any(character.isalpha() for text in texts for character in text) or all(
-            entry.text == entry.code for entry in entries
-        ):
+    only_codes = all(len(str(entry.text).split()) == 1 and isinstance(entry.text, str) for entry in entries)
+    if only_codes and not codes:
+        if all(entry.text == entry.code or not any(map(str.isalpha, str(entry.text))) for entry in entries):
             raise InputError(
                 f"{name} holds numbers or codes where its statements should be. Give their text, "
                 "or a --calibration that has these items."
             )
         remarks.append(
-            "every statement counts as one word, since words are split on white space. Check that this is the right column."
+            "every statement counts as one word, since words are split on white space. "
+            "Check that this is the right column."
         )
     if notes is not None:
-        notes.append(f"{name}: read {_described(paper)}{f' from {kind}' if kind else ''}. {_first_few(paper)}")
-        for remark in [
-            *remarks[:10],
-            *([] if codes and len(set(map(len, map(str.split, texts)))) == 1 else _doubts(entries, lines)),
-        ]:
+        notes.append(f"{name}{f' ({kind})' if kind else ''}: read {_described(paper)}. {_first_few(paper)}")
+        for remark in [*remarks[:_MOST_REMARKS], *_doubts(entries, lines)]:
             warns = remark.startswith("Warning: ")
             notes.append(f"{'Warning: ' * warns}{name}: {remark.removeprefix('Warning: ')}")
         notes += told
@@ -134,20 +132,20 @@ def _written(name: str, text: str, remarks: list[str]) -> tuple[str, list[Entry]
     _check_lines(text.count("\n"))
     if is_gift(name, text):
         return "GIFT", list(read_gift(text, remarks))
-    # The table reader would split these at their tabs, or take a line like "Question" for a header.
-    start = [line for line in text.split("\n", 200)[:200] if line.strip()]
-    marked = sum(line.kind != "plain" for line in classify(start))
-    cells = sum(line.strip().count("\t") > 1 or bool(re.search(r"[,;|][^\s\d]|^\"|[,;]$", line)) for line in start)
-    headed = name.lower().endswith((".csv", ".tsv")) or (
-        bool(start) and "\t" in start[0].strip() and classify(start[:1])[0].kind == "plain" and "__" not in start[0]
-    )
-    if (
-        3 * marked >= len(start) > 0
-        and (3 * cells < len(start) or any(len(classify([line])) > 1 for line in start))
-        and not headed
-    ):
-        return "", _typed(text.split("\n"), remarks)
-    return None
+    return ("", _typed(text.split("\n"), remarks)) if _is_typed(name, text) else None
+
+
+def _is_typed(name: str, text: str) -> bool:
+    """The table reader would split such lines at their tabs, or take one like "Questions" for a header."""
+    start = [line.strip() for line in text.split("\n", 200)[:200] if line.strip()]
+    if name.lower().endswith((".csv", ".tsv")) or all(len(line.split()) == 1 for line in start):
+        return False
+    lines = classify(start)
+    has_header = "\t" in start[0] and "__" not in start[0] and lines[0].kind == "plain"
+    rows = sum(line.count("\t") > 1 or bool(_SEPARATED.search(line)) for line in start)
+    has_inline_options = len(lines) > len(start)
+    marked = sum(line.kind != "plain" for line in lines)
+    return not has_header and 3 * marked >= len(start) and (3 * rows < len(start) or has_inline_options)
 
 
 def _typed(lines: Sequence[str], remarks: list[str]) -> list[Entry]:
@@ -218,10 +216,10 @@ def _doubts(entries: Sequence[Entry], lines: bool) -> Iterator[str]:
     for entry in entries:
         text = str(entry.text)
         marked = (
-            LETTERED.match(text)
+            _MARKED.match(text)
+            or LETTERED.match(text)
             or KEY.fullmatch(text)
             or (asked and NUMBERED.match(text) and not text.endswith("?"))
-            or re.match(r"[-*•=~(\[]", text)
         )
         brief = asked and len(text.split()) <= 4 and not text.endswith(("?", "."))
         if not entry.options and (marked or brief):

@@ -63,8 +63,10 @@ def read_times(
         _drop_other_rows(data, columns.jspsych)
         items = read_row_items(data, columns.options, bool(statement_column), html=columns.jspsych)
         person, labels = people or data.labels("participant")
-        seconds = _seconds(data, items, unit, rt_range, codes)
-        trials = _Trials.in_order(data, person, labels, seconds)
+        rows = _order(data, person)
+        values, unit = read_values(data, unit, _codes_of_times(data, codes), totals=False)
+        refuse_running_clock(data, values[rows], person[rows])
+        trials = _Trials.timed(data, rows, person, labels, _seconds(data, values, items, unit, rt_range, codes))
         if (model or _suited_model(trials, items, prefer)) == "cycles":
             found = _by_length(trials, items)
         else:
@@ -109,9 +111,9 @@ def _drop_other_rows(data: Data, jspsych: bool) -> None:
     data.drop_missing(*(role for role in ("participant", about) if role in data))
 
 
-def _seconds(data: Data, items: RowItems, unit: str | None, kept: Sequence[float] | None, codes: list[str]) -> Floats:
-    for_answers = _codes_of_answers(data, codes)
-    values, known = read_values(data, unit, [code for code in codes if code not in for_answers], totals=False)
+def _seconds(
+    data: Data, values: Floats, items: RowItems, known: str | None, kept: Sequence[float] | None, codes: list[str]
+) -> Floats:
     words = items.lengths.sum(axis=1) if items.lengths[:, 0].all() else None
     known = known or guess_unit(data, values, words, items.item)
     seconds = values * SECONDS[known] if known != "ms" else values / 1000
@@ -135,13 +137,13 @@ def _seconds(data: Data, items: RowItems, unit: str | None, kept: Sequence[float
     return seconds
 
 
-def _codes_of_answers(data: Data, codes: list[str]) -> list[str]:
+def _codes_of_times(data: Data, codes: list[str]) -> list[str]:
     """With --missing 9999,9, a time of 9 s is still a time."""
     answers = set(map(canonical, data.distinct("correct")[1])) if codes and "correct" in data else set()
     own = [code for code in codes if canonical(code) in answers and 1 < (number_of(code) or 0) < 99]
     if own:
         data.notes.append(f"{data.name}: took {listed(own)} as missing among the answers, but not among the times.")
-    return own
+    return [code for code in codes if code not in own]
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,15 +157,12 @@ class _Trials:
     all_seconds: Floats  # by the file's rows
 
     @classmethod
-    def in_order(cls, data: Data, person: Integers, labels: list[str], seconds: Floats) -> "_Trials":
+    def timed(cls, data: Data, rows: Integers, person: Integers, labels: list[str], seconds: Floats) -> "_Trials":
         refuse_mixed_units(data, seconds, person, labels)
-        rows = _order(data, person)
-        refuse_running_clock(data, seconds[rows], person[rows])
         timed = np.bincount(person, ~np.isnan(seconds), len(labels)) > 0
         if not timed.all():
             data.notes.append(f"{data.name}: left out {counted(int((~timed).sum()), 'participant')} with no times.")
-        if timed.sum() < MIN_PARTICIPANTS or (count := int((~np.isnan(seconds)).sum())) < MIN_TIMES:
-            count = int((~np.isnan(seconds)).sum())
+        if (count := int((~np.isnan(seconds)).sum())) < MIN_TIMES or timed.sum() < MIN_PARTICIPANTS:
             raise InputError(
                 f"{data.name} has {counted(count, 'time')} from {counted(int(timed.sum()), 'participant')}. "
                 f"A calibration needs at least {MIN_TIMES} from {MIN_PARTICIPANTS}, so that some can be held out."

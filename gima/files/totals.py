@@ -45,7 +45,8 @@ def read_totals(
     values, unit = read_values(data, unit, missing, totals=True)
     if unit is None:
         raise InputError(
-            f"{data.name}: total times of about {np.nanmedian(values):.3g} may be in any unit. Give --rt-unit min, s or ms."
+            f"{data.name}: total times of about {np.nanmedian(values):.3g} may be in any unit. Give --rt-unit "
+            "min, s or ms."
         )
     seconds = values * SECONDS[unit]
     if kept:

@@ -1,21 +1,21 @@
 """An exam as people type it: statements on lines, Aiken, or a numbered list with options, keys and headings."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby, pairwise, takewhile
+from itertools import groupby, pairwise, takewhile, zip_longest
 from string import ascii_uppercase
 
 from gima.files.entries import TRUTH, Entry, by_letters, by_text, typed_key
-from gima.files.typed_lines import Line, classify, split_off_keys
+from gima.files.typed_lines import ENDS_A_SENTENCE, MOST_UNMARKED, Line, are_brief, classify, split_off_keys
 from gima.model.question_paper import QuestionPaper
-from gima.model.statements import split_item
+from gima.model.statements import MAX_OPTIONS, split_item
 from workbench.errors import counted
 from workbench.reading.columns import listed
 
-_ENDS_A_SENTENCE = re.compile(r"[.?!:…。？][\"'”’)]*$")
 _MARKED_TRUTH = re.compile(r"(.*[.!]) (?:[-–] )?[(\[]?(TRUE|FALSE|True|False|T|F)[)\]]?")
-_MOST_UNMARKED, _MOST_TITLES = 8, 15
+_MOST_TITLES, _MOST_CLOSING = 15, 3  # sentences with no number
 
 
 @dataclass
@@ -25,6 +25,10 @@ class _Question:
     number: int = 0
     options: list[Line] = field(default_factory=list)
     key: str = ""
+
+    @property
+    def is_complete(self) -> bool:
+        return bool(ENDS_A_SENTENCE.search(self.stem[-1]))
 
 
 @dataclass
@@ -53,6 +57,8 @@ class TypedExam:
 
     def _add(self, question: _Question, written: str) -> None:
         text, options = " ".join(filter(None, question.stem)), [line.text for line in question.options]
+        if len(options) == 1:  # a lone bullet is a remark, and no choice
+            text, options = f"{text} {options[0]}", []
         starred = [line.text for line in question.options if line.starred]
         key = starred if len(starred) < len(options) else []
         if options and written.strip("_. "):
@@ -75,54 +81,32 @@ class TypedExam:
             words = sum(len(line.split()) for line in lines)
             much = words > 40 and 4 * words > sum(len(str(entry.text).split()) for entry in self.entries)
             self.notes.append(
-                f"{'Warning: ' * much}left out {counted(len(lines), 'line')} of titles and other text around the questions, "
+                f"{'Warning: ' * much}left out {counted(len(lines), 'line')} of titles and other text around "
+                "the questions, "
                 f"such as {listed([line.lstrip('# ') for line in lines[:2]])}."
                 + f" The time to read those {words:,} words is not counted."
                 * much
             )
 
-    def _unnumbered(self, lines: list[Line]) -> Iterator[_Question]:
+    def _unnumbered(self, lines: list[Line]) -> list[_Question]:
         """Each line is a statement, unless options show it to be part of a question."""
         _unmarked_options(lines)
         structured = any(line.kind == "option" for line in lines)
         questions: list[_Question] = []
-        for above, line, below in zip([None, *lines], lines, [*lines[1:], None], strict=False):
-            last, asks = questions[-1] if questions else None, below is not None and below.kind == "option"
-            if line.kind == "option" and last and not last.key:
-                if _continues_options(last, line):
-                    last.options.append(line)
-                    continue
-                line.becomes_plain()
-            if (
-                line.kind == "key"
-                and last
-                and (last.options or structured or line.text.casefold() in TRUTH or line.whole.startswith("ANSWER:"))
-            ):
-                last.key = line.text
-            elif (
-                line.kind == "aside" and (structured or line.whole.startswith("# ") or "___" in line.whole) and not asks
-            ):
+        for line, below in zip_longest(lines, lines[1:]):
+            if questions and _extends(questions[-1], line, below, structured):
+                continue
+            is_aside = line.kind == "aside" and (structured or line.whole.startswith("# ") or "___" in line.whole)
+            if is_aside and not (below and below.kind == "option"):
                 self._left_out.append(line.whole)
-            elif last and above and last.options and above.kind == "option" and _wraps(line, below, numbered=False):
-                last.options[-1].text += f" {line.whole}"
-                line.kind = "option"
-            elif (
-                last
-                and structured
-                and not (last.options or last.key or line.after_blank)
-                and line.whole[0].islower()
-                and not _ENDS_A_SENTENCE.search(last.stem[-1])
-            ):
-                last.stem.append(line.whole)
             else:
                 questions.append(_Question([line.text if line.kind == "bullet" else line.whole], line.row))
-        titles = list(
-            takewhile(lambda own: not (own.options or own.key or _ENDS_A_SENTENCE.search(own.stem[-1])), questions)
-        )
-        if len(titles) <= 3 and len(questions) > len(titles) and all(own.options for own in questions[len(titles) :]):
-            self._left_out[:0] = [" ".join(own.stem) for own in titles]
-            del questions[: len(titles)]
-        return iter(questions)
+        titles = list(takewhile(lambda own: not (own.options or own.key or own.is_complete), questions))
+        rest = questions[len(titles) :]
+        if len(titles) > 3 or not rest or not all(own.options for own in rest):
+            return questions
+        self._left_out[:0] = [" ".join(own.stem) for own in titles]
+        return rest
 
     def _numbered(self, lines: list[Line]) -> Iterator[_Question]:
         starts = [at for at, line in enumerate(lines) if line.kind == "number"]
@@ -132,15 +116,16 @@ class TypedExam:
             question = _Question([first.text], first.row, first.label)
             rest = self._fill(question, rest, last=end == len(lines))
             yield question
-            yield from self._between(rest, most=3 if end == len(lines) else _MOST_TITLES)
+            yield from self._between(rest, most=_MOST_CLOSING if end == len(lines) else _MOST_TITLES)
 
     def _between(self, lines: list[Line], most: int) -> Iterator[_Question]:
         """Headings and passages, unless they are questions that lack a number."""
-        sentences = sum(bool(_ENDS_A_SENTENCE.search(line.whole)) for line in lines if line.kind == "plain")
+        sentences = sum(bool(ENDS_A_SENTENCE.search(line.whole)) for line in lines if line.kind == "plain")
         if any(line.kind == "option" for line in lines[1:]) or sentences > most:
-            questions = list(self._unnumbered(lines))
+            questions = self._unnumbered(lines)
             self.notes.append(
-                f"Warning: read {counted(len(questions), 'line')} with no number as questions, from {listed([lines[0].whole])}."
+                f"Warning: read {counted(len(questions), 'line')} with no number as questions, from "
+                f"{listed([lines[0].whole])}."
             )
             yield from questions
         else:
@@ -154,29 +139,15 @@ class TypedExam:
             block = [*own[:1], *takewhile(lambda line: not line.after_blank, own[1:])]
             if _are_options(question.stem[0], block):
                 question.options, own = block, own[len(block) :]
-            if not rest:  # nothing marks the end of the question, so a blank line must
-                cut = next(
-                    (
-                        at
-                        for at, line in enumerate(own)
-                        if line.after_blank
-                        and (at or question.stem[0])
-                        and (last or not _ENDS_A_SENTENCE.search(line.whole))
-                    ),
-                    len(own),
-                )
-                cut = (
-                    0
-                    if last and cut > 3 and _ENDS_A_SENTENCE.search(question.stem[0]) and question.stem[0][-1] != ":"
-                    else cut
-                )
-                own, rest = own[:cut], own[cut:]
+            if not rest:
+                end = _end_of_stem(question, own, last)
+                own, rest = own[:end], own[end:]
         if sorted(line.text.casefold() for line in question.options if line.kind == "plain") == ["false", "true"]:
             question.options = []
         for line in own:
             is_aside = line.kind == "aside" or line.whole.casefold() in ("true", "false")
             (self._left_out if is_aside else question.stem).append(line.whole)
-        for at, (line, below) in enumerate(zip(rest, [*rest[1:], None], strict=False)):
+        for at, (line, below) in enumerate(zip_longest(rest, rest[1:])):
             if line.kind == "option" and _continues_options(question, line):
                 question.options.append(line)
             elif line.kind == "key":
@@ -188,6 +159,37 @@ class TypedExam:
             else:
                 return rest[at:]
         return []
+
+
+def _extends(question: _Question, line: Line, below: Line | None, structured: bool) -> bool:
+    """Adds a line to the question above it, if it belongs there, in an exam with no numbers."""
+    is_open = not question.key
+    if line.kind == "option" and is_open and _continues_options(question, line):
+        question.options.append(line)
+    elif line.kind == "key" and (structured or line.text.casefold() in TRUTH or line.whole.startswith("ANSWER:")):
+        question.key = line.text
+    elif question.options and is_open and _wraps(line, below, numbered=False):
+        question.options[-1].text += f" {line.whole}"
+    elif structured and is_open and not (question.options or question.is_complete) and _runs_on(line):
+        question.stem.append(line.whole)
+    else:
+        return False
+    return True
+
+
+def _runs_on(line: Line) -> bool:
+    return not line.after_blank and line.whole[0].islower()
+
+
+def _end_of_stem(question: _Question, lines: list[Line], last: bool) -> int:
+    """With no option or key to end a question, a blank line does, before a heading or after the last question."""
+    for at, line in enumerate(lines):
+        if line.after_blank and (at or question.stem[0]) and (last or not ENDS_A_SENTENCE.search(line.whole)):
+            break
+    else:
+        at = len(lines)
+    stands_alone = question.is_complete and not question.stem[0].endswith(":")
+    return 0 if last and at > _MOST_CLOSING and stands_alone else at
 
 
 def _continues_options(question: _Question, line: Line) -> bool:
@@ -206,23 +208,15 @@ def _wraps(line: Line, below: Line | None, numbered: bool) -> bool:
 def _is_numbered(lines: list[Line]) -> bool:
     """A few statements may begin like a number by chance, and so may a wrapped line."""
     numbers = [line for line in lines if line.kind == "number"]
-    styles = [line.style for line in numbers]
-    usual, latest = max(set(styles), key=styles.count, default=""), 0
-    for above, line, following in zip([None, *lines], lines, [*lines[1:], None], strict=False):
+    if not numbers or all(" " not in line.whole for line in lines):  # codes, such as Q1
+        return False
+    ((usual, _),), latest = Counter(line.style for line in numbers).most_common(1), 0
+    for above, line in zip([None, *lines], lines, strict=False):
         if line.kind != "number":
             continue
-        wrapped = (
-            above is not None
-            and above.kind in ("number", "plain")
-            and not line.after_blank
-            and not _ENDS_A_SENTENCE.search(above.whole)
-        )
-        if (
-            latest
-            and line.label != latest + 1
-            and ((wrapped and line.label > latest + 10) or line.style != usual)
-            and following
-        ):
+        mid_sentence = above and above.kind in ("number", "plain") and not ENDS_A_SENTENCE.search(above.whole)
+        leaps = mid_sentence and not line.after_blank and line.label > latest + 10
+        if latest and line.label != latest + 1 and (leaps or (line.style != usual and line.label != 1)):
             line.becomes_plain()
         else:
             latest = line.label
@@ -233,7 +227,7 @@ def _is_numbered(lines: list[Line]) -> bool:
         return numbers[0].label == 1 and (
             plain == 0 or (plain <= 3 and any(own.kind in ("option", "bullet") for own in lines))
         )
-    return bool(numbers) and (len(numbers) >= plain or 2 * in_turn >= len(numbers))
+    return len(numbers) >= plain or 2 * in_turn >= len(numbers)
 
 
 def _bulleted_options(lines: list[Line], numbered: bool) -> None:
@@ -242,26 +236,19 @@ def _bulleted_options(lines: list[Line], numbered: bool) -> None:
     for (_, above), (bulleted, run) in pairwise(runs):
         if not bulleted:
             continue
-        short = sum(len(line.text.split()) for line in run) <= 4 * len(run)
-        sentences = all(_ENDS_A_SENTENCE.search(line.text) for line in run)
+        sentences = all(ENDS_A_SENTENCE.search(line.text) for line in run)
         asks = above[-1].text.endswith("?") or any(line.starred != run[0].starred for line in run)
-        listed_below = asks or (above[-1].kind != "aside" and not sentences and (short or len(runs) > 2))
-        if (numbered and above[-1].kind != "option") or (not numbered and 2 <= len(run) <= 26 and listed_below):
+        listed_below = asks or (above[-1].kind != "aside" and not sentences and (are_brief(run) or len(runs) > 2))
+        in_a_question = above[-1].kind != "option" if numbered else len(run) <= MAX_OPTIONS and listed_below
+        if in_a_question and (numbered or len(run) > 1):
             for line in run:
                 line.kind = "option"
-    for _, run in runs:  # one bullet alone is no choice
-        if len(run) == 1 and run[0].kind == "option" and not run[0].label and not numbered:
-            run[0].kind = "bullet"
 
 
 def _are_options(stem: str, below: Sequence[Line]) -> bool:
-    return (
-        (stem.endswith("?") or [line.text.casefold() for line in below] == ["true", "false"])
-        and 2 <= len(below) <= _MOST_UNMARKED
-        and all(
-            line.kind == "plain" and not line.whole.endswith("?") and len(line.whole.split()) <= 12 for line in below
-        )
-    )
+    asks = stem.endswith("?") or [line.text.casefold() for line in below] == ["true", "false"]
+    bare = all(own.kind == "plain" and not own.whole.endswith("?") and len(own.whole.split()) <= 12 for own in below)
+    return asks and bare and 2 <= len(below) <= MOST_UNMARKED
 
 
 def _unmarked_options(lines: list[Line]) -> None:

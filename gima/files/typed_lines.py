@@ -1,25 +1,29 @@
 """What each line of a typed exam is: a numbered question, an option, a key, an aside or plain text."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
 
 from gima.files.entries import tidy
 
+# 1.  1)  (1)  1 -  Q1.  Question 1, but not 1.5
 NUMBERED = re.compile(
-    r"(?:(?:question|item|problem|q|no)\.? ?#?(?P<named>\d{1,5})(?: ?[.):–-]|\s|$)"
+    r"(?:(?:question|item|problem|q|no)\.? ?#?(?P<named>\d{1,5})(?: ?[.):–-](?!\d)|\s|$)"
     r"|(?P<open>[(\[#]?)(?P<number>\d{1,5})(?P<close>\.\)|\.(?![\d.])|[)\]]|:\s|\s[-–]\s|\t))\s*",
     re.IGNORECASE,
 )
+# a)  (a)  A.  A -  *b), but not e.g.
 LETTERED = re.compile(
     r"(?P<star>[*✓✔+=]\s*)?[(\[]?(?P<letter>[A-Za-z])(?:\.\)|[)\]]|[.:](?=\s|$|[A-Z0-9][^.])|\s[-–]\s|\t)\s*"
 )
 _BULLET = re.compile(
-    r"(?:[-*+]\s)?(?P<box>[\[(][ xX*]?[\])])\s*|(?P<mark>[•◦▪■●○‣·☐☑☒□❏✓✔\uf000-\uf0ff]|[-–—*+](?=\s|[^\W\d])|o\t)\s*"
+    r"(?:[-*+]\s)?(?P<box>[\[(][ xX*]?[\])])\s*"
+    r"|(?P<mark>[•◦▪■●○‣·☐☑☒□❏✓✔\uf000-\uf0ff]|[-–—*+](?=\s|[^\W\d])|o\t)\s*"
 )
 _TICKS = frozenset("*+☑☒✓✔xX")
+# **Mars**, *Mars, Mars *, Mars ✓ and Mars (correct)
 _STARRED = re.compile(
     r"^\*\*(.+)\*\*$|^\* ?(?=[^*]+$)(.+)|(.+?)(?: ?(?<![*\w]\*)\*| ?[✓✔]| [(\[](?:correct|right|key)(?: answer)?[)\]])$",
     re.I,
@@ -38,6 +42,9 @@ _ASIDE = re.compile(
 _INLINE = re.compile(r"(?:^|(?<=\s))\*?(?:\(?([A-Za-z])\)|([A-Za-z])\.(?=\s))")
 _KEYS_HEADING = re.compile(r"\W*(?:answer key|answers|correct answers|key|solutions)\b\W*", re.IGNORECASE)
 _LISTED_KEY = re.compile(r"(\d{1,5})\W{0,4}(true|false|[a-z](?: ?[,&] ?[a-z])*)\b[\s,;.)]*", re.IGNORECASE)
+
+ENDS_A_SENTENCE = re.compile(r"[.?!:…。？][\"'”’)]*$")
+MOST_UNMARKED = 8  # options, where no letter or bullet shows them
 
 Kind = Literal["number", "letter", "bullet", "option", "key", "aside", "plain"]
 
@@ -80,7 +87,8 @@ def _line(raw: str) -> Line:
     if key := KEY.fullmatch(tidy(bare)):
         return Line(whole, "key", key["key"].strip("* "))
     bullet = _BULLET.match(raw)
-    for candidate in (raw, raw[bullet.end() :] if bullet else "", bare):
+    # Word pastes a hollow bullet as the letter o.
+    for candidate in () if raw.startswith("o\t") else (raw, raw[bullet.end() :] if bullet else "", bare):
         if (letter := LETTERED.match(candidate)) and (text := tidy(candidate[letter.end() :])):
             text, starred = _unstarred(text)
             starred = starred or bool(letter["star"]) or (candidate is bare and bare != raw)
@@ -100,26 +108,27 @@ def _split_inline(line: str) -> Iterator[str]:
     """Options that share a line with each other, or with their question."""
     marks: list[re.Match[str]] = []
     for mark in _INLINE.finditer(line):
-        place = ord((mark[1] or mark[2]).upper())
-        if marks:
-            follows = place == ord((marks[-1][1] or marks[-1][2]).upper()) + 1 and bool(mark[1]) == bool(marks[-1][1])
-            between = line[marks[-1].end() : mark.start()]
-            # "Both (a) and (b)" and "A. B. Smith" are text.
-            marks += [mark] * (
-                follows
-                and between.strip() not in ("", "and", "or", "nor", ",")
-                and (
-                    bool(mark[1])
-                    or len(marks) > 1
-                    or between[-2:].isspace()
-                    or between[-1] == "\t"
-                    or bool(re.search(rf"\s{chr(place + 1)}\.\s", line[mark.end() :], re.I))
-                )
-            )
-        elif not mark.start() or (place == ord("A") and line[: mark.start()].rstrip()[-1:] in "?:._"):
+        begins = not mark.start() or (_place(mark) == 1 and line[: mark.start()].rstrip()[-1:] in "?:._")
+        if _is_next_option(marks, mark) if marks else begins:
             marks.append(mark)
     cuts = [0, *(mark.start() for mark in marks if len(marks) > 1), len(line)]
     return (line[start:end].strip() for start, end in pairwise(cuts) if end > start)
+
+
+def _place(mark: re.Match[str]) -> int:
+    return ord((mark[1] or mark[2]).upper()) - ord("A") + 1
+
+
+def _is_next_option(marks: list[re.Match[str]], mark: re.Match[str]) -> bool:
+    """'Both (a) and (b)' and 'A. Lincoln met B. Franklin' are text."""
+    between, bracketed = mark.string[marks[-1].end() : mark.start()], bool(mark[1])
+    if _place(mark) != _place(marks[-1]) + 1 or bracketed != bool(marks[-1][1]):
+        return False
+    if between.strip() in ("", "and", "or", "nor", ","):
+        return False
+    set_apart = between.endswith(("  ", "\t"))
+    has_a_third = any(_place(later) == _place(mark) + 1 for later in _INLINE.finditer(mark.string, mark.end()))
+    return bracketed or set_apart or has_a_third or len(marks) > 1
 
 
 def _lettered_options(lines: list[Line]) -> None:
@@ -153,57 +162,51 @@ def _numbered_options(lines: list[Line]) -> None:
     """Numbers that start again at 1 below each question are its options."""
     runs = []
     for at, (above, first) in enumerate(pairwise(lines), 1):
-        if first.kind != "number" or first.label != 1:
+        if first.kind != "number" or first.label != 1 or first.text.endswith("?"):
             continue
-        run = [first]
-        for line in lines[at + 1 : at + 27]:
-            if (line.kind, line.label, line.style, line.after_blank, line.indented) != (
-                "number",
-                len(run) + 1,
-                first.style,
-                False,
-                first.indented,
-            ) or line.text.endswith("?"):
-                break
-            run.append(line)
-        short = sum(len(line.text.split()) for line in run) <= 4 * len(run)
-        asks = (
-            above.text.endswith("?")
-            or (above.text.endswith(":") and short)
-            or (above.kind == "number" and (above.style, above.indented) != (first.style, first.indented))
-        )
-        below = lines[at + len(run) : at + len(run) + 1]
-        if (
-            asks
-            and 2 <= len(run) <= 8
-            and not first.text.endswith("?")
-            and not any(own.kind in ("letter", "bullet") for own in below)
-        ):
+        run = _counting_on(lines[at : at + MOST_UNMARKED + 1])
+        nested = above.kind == "number" and (above.style, above.indented) != (first.style, first.indented)
+        asks = above.text.endswith("?") or (above.text.endswith(":") and are_brief(run)) or nested
+        has_options = any(own.kind in ("letter", "bullet") for own in lines[at + len(run) : at + len(run) + 1])
+        if asks and 2 <= len(run) <= MOST_UNMARKED and not has_options:
             runs.append(run)
-    if len(runs) > 1 or (
-        runs and sum(line.kind == "number" for line in lines) <= len(runs[0]) + 1 and lines[0].text.endswith("?")
-    ):
-        for line in (line for run in runs for line in run):
-            line.kind, (line.text, line.starred) = "option", _unstarred(line.text)
+    # One run may as well be statements below an instruction.
+    if len(runs) == 1 and not (are_brief(runs[0]) and not any(ENDS_A_SENTENCE.search(own.text) for own in runs[0])):
+        return
+    for line in (line for run in runs for line in run):
+        line.kind, (line.text, line.starred) = "option", _unstarred(line.text)
+
+
+def _counting_on(lines: list[Line]) -> list[Line]:
+    run = lines[:1]
+    for line in lines[1:]:
+        alike = (line.kind, line.style, line.indented) == ("number", run[0].style, run[0].indented)
+        if not alike or line.label != len(run) + 1 or line.after_blank or line.text.endswith("?"):
+            break
+        run.append(line)
+    return run
+
+
+def are_brief(lines: Sequence[Line]) -> bool:
+    return sum(len(line.text.split()) for line in lines) <= 4 * len(lines)
 
 
 def split_off_keys(written: list[str]) -> tuple[list[str], dict[int, str]]:
     """A list of keys at the end, such as "Answers: 1. B, 2. C"."""
-    for at in reversed(range(len(written))):
-        if heading := _KEYS_HEADING.match(written[at]):
-            rest = [line.strip() for line in (written[at][heading.end() :], *written[at + 1 :]) if line.strip()]
-            keys = [(own[1], own[2]) for line in rest for own in _LISTED_KEY.finditer(line)]
-            if len(keys) > 1 and not _LISTED_KEY.sub("", "\n".join(rest)).strip():
-                return written[:at], {int(number): key for number, key in keys}
-            numbered = [NUMBERED.match(line) for line in rest]
-            if (
-                len(rest) > 1
-                and all(numbered)
-                and heading.end() == len(written[at])
-                and any(map(NUMBERED.match, written[:at]))
-            ):
-                return written[:at], {
-                    int(own["named"] or own["number"]): tidy(own.string[own.end() :]) for own in numbered if own
-                }
-            break
+    at = next((at for at in reversed(range(len(written))) if _KEYS_HEADING.match(written[at])), None)
+    if at is None:
+        return written, {}
+    beside = _KEYS_HEADING.sub("", written[at], count=1)
+    rest = [line.strip() for line in (beside, *written[at + 1 :]) if line.strip()]
+    keys = [own.groups() for line in rest for own in _LISTED_KEY.finditer(line)]
+    if len(keys) > 1 and not _LISTED_KEY.sub("", "\n".join(rest)).strip():
+        return written[:at], {int(number): key for number, key in keys}
+    worded = list(map(_line, rest))  # the answers themselves, under the questions' numbers
+    if (
+        rest[1:]
+        and not beside
+        and {own.kind for own in worded} == {"number"}
+        and any(map(NUMBERED.match, written[:at]))
+    ):
+        return written[:at], {own.label: own.text for own in worded}
     return written, {}

@@ -50,7 +50,10 @@ class CycleForecast(Forecast):
         first, calibration = self._finishing[0], self._population.calibration
         limit, low, high = map(clock, first.seconds[:, ASKED])
         practice = f"After {counted(first.preparation, 'round')} of" if first.preparation else "With no"
-        answer = f"{practice} practice, half of people finish in {clock(first.seconds[0, 0])}, {100 * self._share:g}% in {limit}"
+        answer = (
+            f"{practice} practice, half of people finish in {clock(first.seconds[0, 0])}, "
+            f"{100 * self._share:g}% in {limit}"
+        )
         answer += f" (95% interval {low} to {high})" * bool(calibration)
         if first.within is not None and self._limit_s:
             answer += f", and {percent(first.within[0])} within your limit of {clock(self._limit_s)}"
@@ -68,7 +71,9 @@ class CycleForecast(Forecast):
         if calibration := population.calibration:
             yield "Intervals show the calibration's uncertainty, for people like those who were measured."
             yield from calibration._cautions(population.lengths, population.preparation[-1] + 1)
-            yield "On real exams the cycle model's times were far out. Where items repeat, calibrate with --model items."
+            yield (
+                "On real exams the cycle model's times were far out. Where items repeat, calibrate with --model items."
+            )
         else:
             low, high = population.cycle_ms[0], population.cycle_ms[-1]
             cycle = f"{low:g} ms for everyone" if low == high else f"from {low:g} to {high:g} ms, evenly across people"

@@ -44,9 +44,20 @@ class Examinees:
         return drawn * len(self.preparation) + RESAMPLES * 2 * len(self.exam.calibration._pilot.item)
 
     @cached_property
+    def _pilot_totals(self) -> Floats:
+        pilot = self.exam.calibration._pilot
+        return pilot.totals(self.exam.known) if self.exam.measured.all() else np.full(len(pilot.participants), np.nan)
+
+    @cached_property
+    def unfinished(self) -> float:
+        """The share of the pilot who stopped short of these items, if that is enough to bias the limit. They are its slowest."""
+        missing = np.isnan(self._pilot_totals)
+        share = float(np.mean(missing & ~self.exam.calibration._pilot.reached))
+        return share if share > (1 - max(self.share, 0.95)) / 2 and not missing.all() else 0
+
+    @property
     def measured_totals(self) -> Floats:
-        totals = self.exam.calibration._pilot.totals(self.exam.known) if self.exam.measured.all() else np.empty(0)
-        return totals[~np.isnan(totals)]
+        return self._pilot_totals[~np.isnan(self._pilot_totals) & (not self.unfinished)]
 
     def chunks(self, progress: Callable[[float], None] = lambda share: None) -> list[Values]:
         """The limits at which scores are wanted follow from the finishing times, so those are simulated first."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from gima.forecasts.examinees import Examinees
 from gima.forecasts.limits import ASKED, Finishing, Forecast, slowest_first, with_measured
-from gima.forecasts.wording import clock
+from gima.forecasts.wording import clock, percent
 from gima.simulation.tables import statement_columns
 from gima.simulation.trends import Floats
 from workbench.contract import Values
@@ -20,6 +20,7 @@ Scale = tuple[Callable[[Any], Any], Callable[[Any], Any]]  # to where errors are
 _TIME: Scale = np.log, np.exp
 _SHARE: Scale = lambda share: np.arcsin(np.sqrt(share)), lambda angle: np.sin(angle.clip(0, np.pi / 2)) ** 2
 _POINTS: Scale = lambda points: np.sqrt(points.clip(0)), lambda root: root.clip(0) ** 2
+_PACING_SHOWS = 100  # people
 
 
 class ItemForecast(Forecast):
@@ -76,9 +77,23 @@ class ItemForecast(Forecast):
         calibration, model, levels = self._calibration, self._calibration._model, self._examinees.preparation
         yield from self._matching_notes
         if calibration._scope["speeded"]:
-            yield "Warning: the pilot's exam was speeded. These are the times that people took under its limit, and they may need longer."
+            yield (
+                "Warning: the pilot's exam was speeded. These are the times that people took under its limit, "
+                "and they may need longer."
+            )
         yield from (f"Warning: {note}" if levels[-1] else note for note in self._exam.practice_caution(levels[-1] + 1))
-        yield from self._method_notes(len(self._examinees.measured_totals))
+        if unfinished := self._examinees.unfinished:
+            yield (
+                f"The limit is the model's, since {percent(unfinished)} of the pilot did not finish, and the totals "
+                "of the others would make it too short."
+            )
+        else:
+            yield from self._method_notes(len(self._examinees.measured_totals))
+        if self._finishing[0].method == "model" and model.people < _PACING_SHOWS and not (model.pacing or model.cap):
+            yield (
+                "If the pilot had a time limit, people may have paced themselves to it, which so few cannot show. "
+                "The model's limit can then be a fifth too long, and its interval does not allow for that."
+            )
         if model.cap:
             yield f"Each question is cut off at {clock(model.cap)}, as in the pilot."
         if self._exam.shuffled:
@@ -88,9 +103,13 @@ class ItemForecast(Forecast):
         yield (
             f"Who reaches each question is for a limit of {clock(self._limit)}. That"
             + " and the scores, at one point a question," * bool(calibration._answers)
-            + f" assume{'s' * (not calibration._answers)} that people go in order, and that nobody hurries, skips or guesses."
+            + f" assume{'s' * (not calibration._answers)} that people go in order, and that nobody hurries, "
+            "skips or guesses."
         )
-        yield "Intervals are for people like those in the pilot. Add time for instructions, breaks and special arrangements."
+        yield (
+            "Intervals are for people like those in the pilot. Add time for instructions, breaks and special "
+            "arrangements."
+        )
 
     @cached_property
     def _tables(self) -> dict[str, Table]:
@@ -100,7 +119,7 @@ class ItemForecast(Forecast):
     @cached_property
     def _questions(self) -> Table:
         exam, outcomes = self._exam, self._outcomes
-        columns = statement_columns(exam.paper, exam.lengths) | {"measured": exam.measured}
+        columns = statement_columns(exam.paper, exam.lengths, coded=True) | {"measured": exam.measured}
         columns |= bounded("median_s", *self._interval(outcomes["median_s"], _TIME))
         columns |= bounded("mean_s", *self._interval(outcomes["mean_s"][:, 0], _TIME))
         later = zip(self._examinees.preparation[1:], outcomes["mean_s"][0, 1:], strict=True)

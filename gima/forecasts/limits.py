@@ -98,9 +98,15 @@ class Forecast(Outcome):
             model = self._finishing[1].seconds[0, ASKED]
             yield f"The limit is from the measured totals of {people:,} people. The model gives {clock(model)}."
         elif "measured" in methods:
-            yield f"The limit is the model's, since {people:,} measured totals cannot show a share of {100 * self._share:g}%."
+            yield (
+                f"The limit is the model's, since {people:,} measured totals cannot show a share of "
+                f"{100 * self._share:g}%."
+            )
         else:
-            yield f"The limit is the model's. Measured totals take its place once {MEASURED_PEOPLE} people have taken the whole exam."
+            yield (
+                f"The limit is the model's. Measured totals take its place once {MEASURED_PEOPLE} people have "
+                "taken the whole exam."
+            )
         if self._share * (people + 1) > people - 1 and methods[0] == "measured":
             yield "It rests on the slowest one or two of them."
 

@@ -27,7 +27,10 @@ class TotalsForecast(Forecast):
     def _notes(self) -> Iterator[str]:
         at_top = (self._totals >= 0.98 * self._totals.max()).sum()
         if at_top >= max(3, 0.1 * len(self._totals)):
-            yield f"Warning: {at_top:,} attempts end at about the same, longest time, as if cut off. People may need longer."
+            yield (
+                f"Warning: {at_top:,} attempts end at about the same, longest time, as if cut off. People may "
+                "need longer."
+            )
         yield from self._method_notes(len(self._totals))
         yield (
             "Totals say nothing of single questions, or of the points that a limit costs. "

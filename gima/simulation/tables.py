@@ -99,18 +99,18 @@ def _rounds(plan: Plan, tally: Tally, timing: Timing) -> Table:
     )
 
 
-def statement_columns(paper: QuestionPaper, lengths: Lengths) -> dict[str, Any]:
+def statement_columns(paper: QuestionPaper, lengths: Lengths, coded: bool = False) -> dict[str, Any]:
+    """`coded` adds the codes of a calibration's items."""
     texts = [text if isinstance(text, str) else None for text, _ in map(split_item, paper.statements)]
-    columns: dict[str, Any] = {"number": range(1, len(texts) + 1)} | ({"item": paper.codes} if any(paper.codes) else {})
+    columns: dict[str, Any] = {"number": range(1, len(texts) + 1)} | ({"item": paper.codes} if coded else {})
     columns |= {"statement": texts, "words": [words or None for words in lengths[:, 0].tolist()]}
-    columns |= {"option_words": lengths[:, 1]} if lengths[:, 1].any() else {}
-    return columns | ({"key": paper._shown_keys()} if any(paper.keys) else {})
+    return columns | ({"option_words": lengths[:, 1]} if lengths[:, 1].any() else {})
 
 
 def _statements(plan: Plan, tally: Tally, paper: QuestionPaper, timing: Timing) -> Table:
     cycles = _with_interval("mean_cycles", tally.statements, tally.subjects, 1 / plan.rounds)
     mean = _with_interval("mean", timing.tally.statements, tally.subjects, 1 / plan.rounds)["mean"]
-    columns = statement_columns(paper, plan.lengths) | cycles | {"mean_ms": mean * timing.ms}
+    columns = statement_columns(paper, plan.lengths, coded=bool(plan.clock)) | cycles | {"mean_ms": mean * timing.ms}
     return Table("statements", columns, caption="Each statement's mean trial, over all subjects and rounds.")
 
 

@@ -112,7 +112,7 @@ def fit_items(
         )
     standard = fit_times(times)
     folds = deal(times, stream(seed, 0))
-    refining = Refining(times.only(folds >= 0), folds[folds >= 0])
+    refining = Refining(times.only(folds >= 0), folds[folds >= 0], responses.cut_short)
     lognormal, best, trials = refining.choose(refine, lambda share: progress(0.1 + 0.4 * share))
     refined = (
         fit_refined(times, best.refinements, start=standard, tolerance=ROUGH / 10) if best.refinements else standard

@@ -25,7 +25,7 @@ def held_out_rows(
     """`models` were each fitted without one fold. A person's limit is for the items that they took."""
     seen = np.flatnonzero(times.by_item(None))
     complete = ~np.isnan(responses.totals(seen))
-    one_exam = 2 * complete.sum() >= len(folds)
+    one_exam = 2 * complete.sum() >= len(folds) and not responses.cut_short
     taken = responses.timed & responses.first_try
     totals = responses.by_person(responses.seconds, taken)
     scored = complete if one_exam else totals > 0

@@ -49,7 +49,8 @@ class MatchedExam:
                         f"{', …' * (len(items) > 10)}. Correct the code, or give a new item's text."
                     )
                 notes.append(
-                    f"Warning: {listed(unknown[:5])} may be a code that the calibration lacks. It was timed as one word."
+                    f"Warning: {listed(unknown[:5])} may be a code that the calibration lacks. It was timed as "
+                    "one word."
                 )
             by_code &= known >= 0
             lengths[by_code] = items.lengths[known[by_code]]
@@ -150,7 +151,10 @@ class MatchedExam:
             outside := int(((wanted[:, 0] < design[:, 0].min()) | (wanted[:, 0] > design[:, 0].max())).sum())
         ):
             least, most = np.exp([design[:, 0].min(), design[:, 0].max()])
-            yield f"Warning: the calibration saw {least:.0f} to {most:.0f} words. This exam has {counted(outside, 'new question')} outside that."
+            yield (
+                f"Warning: the calibration saw {least:.0f} to {most:.0f} words. This exam has "
+                f"{counted(outside, 'new question')} outside that."
+            )
 
 
 @dataclass(frozen=True, eq=False)
@@ -211,7 +215,8 @@ def _find(calibration: ItemCalibration, paper: QuestionPaper, notes: list[str]) 
             yield -1
     if clashes:
         notes.append(
-            f"Warning: the codes {listed(clashes[:5])} had other texts in the calibration, so they were taken as new items."
+            f"Warning: the codes {listed(clashes[:5])} had other texts in the calibration, so they were taken "
+            "as new items."
         )
     if shared:
         notes.append(

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from gima.calibration.items.pacing import MIN_PEOPLE, fit_pacing
+from gima.calibration.items.pacing import MIN_PEOPLE, fit_pacing, is_full, usual_trials
 from gima.calibration.items.times import (
     CAP,
     PACING,
@@ -25,6 +25,8 @@ from workbench.intervals import mean_interval
 FOLDS = 5
 CHECKED_TIMES, _TIMES_PER_ITEM, _CHECKED_PEOPLE = 150_000, 200, 500
 _TAILS_PEOPLE = 20
+_LEAST_TAILS_GAIN = 0.0005  # a shape that is all but normal can win by a steady hair
+_MOSTLY = 0.95
 _LEAST_REORDERING = 0.1  # the SD of log position within an item
 _FOLD_PASSES = 10  # for the scatter's shape, which gains little from more
 
@@ -50,6 +52,7 @@ class Trial:
 class Refining:
     times: LogTimes
     folds: Integers  # of each person
+    cut_short: bool
 
     def choose(self, refine: bool, progress: Callable[[float], None]) -> tuple[Candidate, Candidate, list[Trial]]:
         """The lognormal, the best model, and the steps between them."""
@@ -65,7 +68,8 @@ class Refining:
             tried = self._add(name, best)
             gain = self.gain(tried, best)
             # A quarter of the interval's width is one standard error.
-            trials.append(Trial(name, bool(gain[0] > (gain[2] - gain[1]) / 4), gain))
+            least = max((gain[2] - gain[1]) / 4, _LEAST_TAILS_GAIN * (name == TAILS))
+            trials.append(Trial(name, bool(gain[0] > least), gain))
             best = tried if trials[-1].kept else best
         return standard, best, trials
 
@@ -87,6 +91,8 @@ class Refining:
             return "people took the items in one order"
         if name == PACING and CAP in best.refinements:
             return "the cap already limits the totals"
+        if name == PACING and (self.cut_short or is_full(times.sizes, usual_trials(times)).mean() < _MOSTLY):
+            return "too many people have no whole total"
         least = {TAILS: _TAILS_PEOPLE, PACING: MIN_PEOPLE}.get(name, 0)
         return f"it needs {least} people" if people < least else ""
 

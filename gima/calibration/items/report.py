@@ -106,7 +106,7 @@ class ItemsFit(Outcome):
     @property
     def _of_items(self) -> str:
         fit, count, flagged = self._fitting.answer_fit, len(self._flags), sum(map(bool, self._flags))
-        if fit and not fit.one_ability:
+        if fit and not fit.one_ability and self.summary["participants"] >= MEASURED_PEOPLE:
             return f"its {count:,} items measure no one ability"
         if not flagged:
             return f"none of its {counted(count, 'item')} stands out"
@@ -141,7 +141,10 @@ class ItemsFit(Outcome):
         if untimed := [
             code for code, count in zip(responses.items.codes, self._fitting.counts, strict=True) if not count
         ]:
-            yield f"No time was fitted for {listed(untimed[:5])}, so a forecast treats {counted(len(untimed), 'item')} as new."
+            yield (
+                f"No time was fitted for {listed(untimed[:5])}, so a forecast treats "
+                f"{counted(len(untimed), 'item')} as new."
+            )
 
     def _answer_notes(self) -> Iterator[str]:
         fit, summary, responses = self._fitting.answer_fit, self.summary, self._responses
@@ -150,10 +153,13 @@ class ItemsFit(Outcome):
             yield f"{why}, so there are no difficulties, discriminations or abilities."
             return
         if not fit.one_ability:
+            few = summary["participants"] < MEASURED_PEOPLE
+            cause = "chance among so few people" if few else "a habit of answering, such as a liking for 'true'"
             yield (
                 f"Warning: {summary['misleading_items']:,} of {counted(summary['items'], 'item')} discriminate "
-                "negatively, so the items measure no one ability, and no abilities are given. Such a split often "
-                "follows a habit of answering, such as a liking for 'true', and need not mean that those items are bad."
+                "negatively, so the items measure no one ability, and no abilities are given. That can come of "
+                f"{cause}, "
+                "and need not mean that those items are bad."
             )
         elif summary["rho_low"] > 0 or summary["rho_high"] < 0:
             yield (
@@ -161,7 +167,9 @@ class ItemsFit(Outcome):
                 f"{summary['rho']:+.2f} ({summary['rho_low']:+.2f} to {summary['rho_high']:+.2f})."
             )
         if summary["participants"] < 100:
-            yield "With under 100 people, discriminations lean on their prior of 1, and a misleading item may be missed."
+            yield (
+                "With under 100 people, discriminations lean on their prior of 1, and a misleading item may be missed."
+            )
         answered, rapid = ~np.isnan(responses.correct), self._fitting.screening.rapid
         if (guessed := rapid & answered).sum() >= 10:
             others = ratio(
@@ -182,19 +190,33 @@ class ItemsFit(Outcome):
             )
         if PRACTICE in fitting.refinements:
             change = 2 ** summary["practice"] - 1
-            yield f"Times {'fall' if change < 0 else 'rise'} by {abs(change):.0%} each time that the trials so far double."
+            yield (
+                f"Times {'fall' if change < 0 else 'rise'} by {abs(change):.0%} each time that the trials so "
+                "far double."
+            )
         model, measured, cycles = fitting.held_out
         if cycles["item_error_high"] < model["item_error_low"]:
             yield "The cycle model predicted item times better here. --model cycles uses it."
-        if abs(model["limit_ratio"] - 1) > abs(measured["limit_ratio"] - 1) + 0.05:
+        if (
+            model["people"] >= MEASURED_PEOPLE
+            and abs(model["limit_ratio"] - 1) > abs(measured["limit_ratio"] - 1) + 0.05
+        ):
             yield (
                 f"Plain quantiles set the better 95% limit: {measured['limit_ratio']:.2f} times the true one, against "
-                f"the model's {model['limit_ratio']:.2f}. A forecast leads with them from {MEASURED_PEOPLE} people."
+                f"the model's {model['limit_ratio']:.2f}. A forecast leads with them where it can."
+            )
+        if self._responses.cut_short:
+            yield (
+                f"{np.mean(~self._responses.reached):.0%} of people stopped before the end. A forecast works out their "
+                "missing times from their speed, but the held-out check can judge only the items that they reached."
             )
         if model["within_95_high"] < 0.95:
             yield f"Warning: the model's 95% limit held only {model['within_95']:.0%} of held-out people."
         if summary["participants"] < MEASURED_PEOPLE:
-            yield f"With under {MEASURED_PEOPLE} people a limit is rough, and so is this check of it. Mind a forecast's interval."
+            yield (
+                f"With under {MEASURED_PEOPLE} people a limit is rough, and so is this check of it. Mind a "
+                "forecast's interval."
+            )
 
     @cached_property
     def _tables(self) -> dict[str, Table]:

@@ -1,7 +1,7 @@
 """Whether a time limit held people back. No one sign settles it, so four are looked for."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -15,7 +15,6 @@ from workbench.streams import stream
 
 MIN_PEOPLE, MIN_TRIALS = 20, 5
 _END, _START = 0.1, 0.6  # shares of a person's trials
-_NEARLY = 0.8
 _BUNCHING_PEOPLE, _RESAMPLES, _RESAMPLED_PEOPLE = 50, 200, 2_000
 
 
@@ -32,6 +31,26 @@ class Sign:
     @property
     def found(self) -> bool | None:
         return None if np.isnan(self.low) else bool(self.low > self.threshold)
+
+
+_SIGNS = (
+    Sign("unfinished", "Share of people who stopped before the last item", 0.05, "many did not reach the end"),
+    Sign(
+        "late guessing", "Share of rapid guesses in the last tenth, less before it", 0.01, "people guess near the end"
+    ),
+    Sign(
+        "hurrying",
+        "How much more the slowest third speed up in the last tenth than the middle third, in log time",
+        0.05,
+        "slow people hurry near the end",
+    ),
+    Sign(
+        "bunching",
+        "How squeezed the slowest totals are: 0 is lognormal, 1 a wall",
+        0.45,
+        "the slowest totals bunch at a limit",
+    ),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,37 +72,10 @@ class Speededness:
 
     def _signs(self) -> Iterator[Sign]:
         enough = len(self._responses.participants) >= MIN_PEOPLE and np.median(self._sizes) >= MIN_TRIALS
-        for measure, *about in (
-            (
-                self._unfinished,
-                "unfinished",
-                "Share of people with no time on the last item",
-                0.05,
-                "many did not reach the end",
-            ),
-            (
-                self._late_guessing,
-                "late guessing",
-                "Share of rapid guesses in the last tenth, less that before it",
-                0.01,
-                "people guess near the end",
-            ),
-            (
-                self._hurrying,
-                "hurrying",
-                "How much the slowest third speed up in the last tenth, beyond the middle third (log time)",
-                0.05,
-                "slow people hurry near the end",
-            ),
-            (
-                self._bunching,
-                "bunching",
-                "How far the slowest totals are squeezed together (0 is lognormal, 1 a wall)",
-                0.45,
-                "the slowest totals bunch at a limit",
-            ),
-        ):
-            yield Sign(*about, *(map(float, measure()) if enough else ()))  # type: ignore[arg-type]
+        measures = self._unfinished, self._late_guessing, self._hurrying, self._bunching
+        for sign, measure in zip(_SIGNS, measures, strict=True):
+            value, low, high = (measure() if enough else ()) or (np.nan,) * 3
+            yield replace(sign, value=value, low=low, high=high)
 
     @property
     def _responses(self) -> Responses:
@@ -101,24 +93,9 @@ class Speededness:
     def at_end(self) -> Mask:
         return self._share_done > 1 - _END
 
-    @cached_property
-    def reached(self) -> Mask:
-        """Whether each person got to the end. It takes someone who did nearly every item to show where that is."""
-        responses, items = self._responses, len(self._responses.items)
-        timed, last = (
-            responses.by_person(responses.timed),
-            np.maximum.reduceat(np.arange(len(responses.item)) * responses.timed, responses.bounds[:-1]),
-        )
-        one_exam = timed.max() >= _NEARLY * items
-        if responses.shuffled:
-            return np.asarray(responses.position[last] >= np.maximum(self._sizes, items * one_exam))
-        # Booklets and branches leave gaps in a person's items. Running out of time leaves few.
-        place = responses.item[last] + 1
-        return np.asarray(~(one_exam & (place < items) & (timed >= _NEARLY * place)))
-
     def _unfinished(self) -> tuple[float, ...]:
-        share = 1 - self.reached.mean()
-        return share, *np.clip(wilson(share, len(self.reached)), 0, 1)
+        share = 1 - self._responses.reached.mean()
+        return share, *np.clip(wilson(share, len(self._responses.reached)), 0, 1)
 
     def _means(self, values: Floats | Mask, where: Mask) -> Floats:
         where = where & self._responses.timed

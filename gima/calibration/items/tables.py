@@ -46,7 +46,8 @@ def items_table(columns: dict[str, Any], flags: Sequence[Sequence[Flag]], answer
     return Table(
         "items",
         columns | {"flags": [", ".join(flag.flag for flag in own) for own in flags]},
-        caption="The lognormal fit, with 95% intervals. median_s is exp(intensity), the median person's time, and sigma "
+        caption="The lognormal fit, with 95% intervals. median_s is exp(intensity), the median person's time, "
+        "and sigma "
         "the SD of log time. a is discrimination, d easiness, and difficulty -d/a, the ability that gets half right.",
         brief=["item", "n", "median_s", "sigma", "rapid_share", *["share_correct", "a"] * answered, "flags"],
     )
@@ -60,7 +61,8 @@ def report_table(columns: dict[str, Any], flags: Sequence[Sequence[Flag]]) -> Ta
         about
         | {name: [getattr(flag, name) for _, flag in found] for name in ("flag", "evidence", "clear")}
         | {"advice": [ADVICE[flag.flag] for _, flag in found]},
-        caption=f"Items to look at. Misleading: negative discrimination. Rapidly guessed: {RAPID:.0%} of times or more. "
+        caption=f"Items to look at. Misleading: negative discrimination. Rapidly guessed: {RAPID:.0%} of times "
+        "or more. "
         f"Slow: {SLOW:g} times the median item. Easy: {EASY:.0%} right. A flag is clear if its 95% interval agrees.",
     )
 
@@ -113,7 +115,8 @@ def held_out_table(fitting: ItemFitting) -> Table:
     return Table.from_rows(
         "held_out",
         ({"method": row["method"], "model": names[row["method"]]} | row for row in fitting.held_out),
-        caption="Each fifth of the people, forecast from the rest. item_error is the mean relative error of items' median "
+        caption="Each fifth of the people, forecast from the rest. item_error is the mean relative error of "
+        "items' median "
         "times, and includes the chance in that fifth's own medians. within_95 is the share who finish within the 95% "
         "limit, and limit_ratio that limit over their own 95th percentile. Plain quantiles of totals need people who "
         f"all took the same items. The cycle model had a short search.{assumed}",
@@ -139,5 +142,6 @@ def speededness_table(speededness: Speededness) -> Table:
     return Table.from_rows(
         "speededness",
         ({name: getattr(sign, name) for name in names} for sign in speededness.signs),
-        caption="Signs that a time limit held people back. One is found if its whole 95% interval is over its threshold.",
+        caption="Signs that a time limit held people back. One is found if its whole 95% interval is over its "
+        "threshold.",
     )
