@@ -15,6 +15,7 @@ import pandas as pd
 from harness import print_machine, show
 
 import gima
+from gima.calibration.choice import AnyCalibration
 from gima.calibration.items.fitting import fit_items
 from gima.calibration.items.screening import Screening
 from gima.calibration.items.times import LogTimes, fit_times, log_likelihoods
@@ -53,7 +54,7 @@ def split(name: str, pilot: int | None, seed: int) -> dict[str, float]:
     limits["headline"] = next(iter(limits.values()))
     if pilot is None:
         standard = gima.ItemsFit(replace(fitting, refined=fitting.standard, refinements=())).calibration
-        others = {"lognormal": standard, "totals alone": TotalsCalibration(totals_of(old))}
+        others: dict[str, AnyCalibration] = {"lognormal": standard, "totals alone": TotalsCalibration(totals_of(old))}
         for method, calibration in others.items():
             rows = gima.forecast(calibration=calibration, share=0.9, subjects=2_000, threads=1).table("time_limits")
             (limits[method],) = rows[rows.method == "model"].to_dict("records")
@@ -80,10 +81,10 @@ def split(name: str, pilot: int | None, seed: int) -> dict[str, float]:
     found["gain"] = (refined - plain) / len(times.logs)
     found |= {f"kept {trial.refinement}": 100 * trial.kept for trial in fitting.trials}
     scores = forecast.table("scores")
-    row = scores.iloc[int((scores.share_finishing - 0.5).abs().argmin())]
+    tight = scores.iloc[int((scores.share_finishing - 0.5).abs().argmin())]
     ends = pd.Series(np.nan_to_num(new.seconds)).groupby(new.person).cumsum().to_numpy()
-    replayed = new.by_person(np.nan_to_num(new.correct), ends <= row.limit_s).mean()
-    return found | {"score ratio": float(row.mean_score / replayed)}
+    replayed = new.by_person(np.nan_to_num(new.correct), ends <= tight.limit_s).mean()
+    return found | {"score ratio": float(tight.mean_score / replayed)}
 
 
 def new_items(seed: int) -> dict[str, float]:

@@ -127,3 +127,20 @@ def repeated(file: InputFile, times: int) -> Writer:
         pd.concat(copies).to_csv(path, index=False)
 
     return write
+
+
+def exam_times(people: int, items: int) -> Callable[[Path], None]:
+    """To the millisecond and with heavy tails, so that little is spared in reading or fitting them."""
+
+    def write(path: Path) -> None:
+        import pandas as pd
+
+        from gima.calibration.items.example import Truth
+
+        seconds, correct, _ = Truth.draw(rng := np.random.default_rng(0), items).sit(rng, people)
+        seconds *= np.exp(0.15 * rng.standard_t(5, seconds.shape).clip(-12, 12))
+        person, item = np.indices(seconds.shape).reshape(2, -1)
+        columns = {"participant": person, "item": item, "words": 10 + item % 11, "rt_s": seconds.ravel().round(3)}
+        pd.DataFrame(columns | {"correct": correct.ravel().astype(int)}).to_csv(path, index=False)
+
+    return write

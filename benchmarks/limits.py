@@ -45,6 +45,7 @@ WITHIN = [
     "sdt metad 16-thousand-columns.csv",
     "selection route 5-million-outputs.csv --repeats 0",
     "metareasoning anytime 5-million-records.csv",
+    "gima calibrate 5-million-times.csv",
     "gima exam 10000-statements.txt",
     "metareasoning sorting --size 1000000",
 ]
@@ -90,6 +91,7 @@ def write_file(path: Path) -> None:
         "16-thousand-columns.csv": make.wide(16_000, 6_000),
         "5-million-outputs.csv": make.outputs(5_000_000),
         "5-million-records.csv": make.traces(5_000, 1_000),
+        "5-million-times.csv": make.exam_times(100_000, 50),
         "10000-statements.txt": make.statements(10_000),
         "over-200-MB.csv": make.too_large,
         "over-5-million-rows.csv": make.confidence(5_000_001),

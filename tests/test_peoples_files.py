@@ -11,6 +11,7 @@ import openpyxl
 import pytest
 
 from gima.calibration.cycles.example import example_file
+from gima.calibration.items.example import example_file as items_file
 from tests.metareasoning.test_traces import logs
 from tests.settings import ROOT
 from tests.support import example
@@ -27,6 +28,11 @@ def short_times():
     return re.sub(r"(\.\d\d)\d", r"\1", "\n".join(example_file().content.decode().splitlines()[:91]))
 
 
+def wide_times():
+    rows = [f"p{at},{at % 2},{at % 3 // 2},1,{9 + at % 4}.5,{7 + at % 3}.25,{6 + at % 5}" for at in range(9)]
+    return "\n".join(["participant,Y1,Y2,Y3,RT1,RT2,RT3", *rows])
+
+
 def long_outputs():
     rows = [f"{at},m{m},{at % 2},{(at + (at % (3 + m) == 0)) % 2},0.{55 + at}" for at in range(30) for m in (0, 1)]
     return "\n".join(["item,model,label,prediction,confidence", *rows])
@@ -38,6 +44,8 @@ KINDS = {
     "influence": ("gima.exam", "influence", lambda: blocks(ROOT / "docs/files.md", "csv")[0]),
     "goals": ("gima.exam", "goals", lambda: blocks(ROOT / "docs/files.md", "csv")[1]),
     "times": ("gima.calibrate", "file", short_times),
+    "item times": ("gima.calibrate", "file", lambda: "\n".join(items_file().content.decode().splitlines()[:65])),
+    "wide times": ("gima.calibrate", "file", wide_times),
     "confidence": ("sdt.metad", "file", lambda: example("sdt.metad", 80)),
     "count vectors": ("sdt.metad", "file", lambda: "nR_S1,nR_S2\n40,3\n22,9\n10,25\n2,41"),
     "declined trials": ("sdt.fit", "file", lambda: example("sdt.fit", 41)),

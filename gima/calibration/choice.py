@@ -37,9 +37,11 @@ def calibrate(
     if influence is not REFITTED and model == "items":
         raise InputError("influence is for the cycle model. Leave it out, or give model='cycles'.")
     model = model or ("cycles" if influence is not REFITTED else None if screen and refine else "items")
-    found = read_times(source, model=model, prefer="cycles", **reading)
+    given = reading.pop("notes", None)
+    notes: list[str] = [] if given is None else given
+    found = read_times(source, model=model, prefer="cycles", notes=notes, **reading)
     if isinstance(found, Responses):
-        return ItemsFit(fit_items(found, screen, refine, seed))
+        return ItemsFit(fit_items(found, screen, refine, seed), [note for note in notes if note.startswith("Warning:")])
     if isinstance(found, Totals):
         return TotalsFit(found.seconds, screen, seed)
     return fit_cycles(found, influence, seed, threads)

@@ -37,7 +37,7 @@ class TotalsCalibration:
         return {"root_mean": float(roots.mean()), "root_sd": float(roots.std(ddof=1))}
 
     def _limits(self, shares: Floats) -> Floats:
-        """[estimate | low | high, share]. A new person is within the estimate at that rate; the interval is of the true one."""
+        """[estimate | low | high, share]. The estimate holds new people at that rate, and the ends bound the truth."""
         from scipy.special import nctdtrit, ndtri, stdtrit
 
         (mean, sd), people = self.parameters.values(), len(self._seconds)

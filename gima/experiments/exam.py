@@ -13,6 +13,7 @@ from gima.calibration.totals import TotalsCalibration
 from gima.experiments import stored
 from gima.experiments.exam_charts import exam_charts
 from gima.experiments.model import (
+    CalibratedExam,
     ModelChoice,
     calibration_of,
     resolve_calibration,
@@ -20,7 +21,7 @@ from gima.experiments.model import (
     resolve_model,
     simulator_of,
 )
-from gima.experiments.parameters import MORE, ExamReading, ExamSource, load_kernel, resolve_paper, work_of
+from gima.experiments.parameters import MORE, ExamReading, load_kernel, resolve_paper, work_of
 from gima.forecasts.cycles import TOO_LONG
 from gima.model.question_paper import QuestionPaper
 from gima.model.simulator import CYCLE_MS, Learning
@@ -30,6 +31,7 @@ from gima.simulation.plan import MAX_ROUNDS, Plan
 from gima.simulation.sample import MAX_ACTIONS
 from gima.simulation.study import Study
 from gima.simulation.sums import fold
+from gima.simulation.trends import mean_from_sums
 from workbench import Context, Experiment, InputError, Name, Result, Submission, Unit, Values, Widget, Work
 from workbench.errors import counted
 
@@ -37,7 +39,7 @@ DEFAULT_SUBJECTS = 3
 _NAMES = Widget(group="Named subjects, and saving under a name")
 
 
-class _Basics(ExamSource):
+class _Basics(CalibratedExam):
     subjects: Annotated[int, Widget(slider=(1, 500, 1))] = Field(
         DEFAULT_SUBJECTS, ge=1, le=10**9, description="Simulated people, each learning alone"
     )
@@ -157,13 +159,16 @@ class ExamExperiment(Experiment[ExamParameters]):
 
 
 def _headline(study: Study) -> str:
-    summary, means = study.summary, study._tables["rounds"].columns["mean_cycles"]
+    plan, summary, means = study._plan, study.summary, study._tables["rounds"].columns["mean_cycles"]
     low, high = summary["mean_cycles_low"], summary["mean_cycles_high"]
     interval = "" if low is None else f"; 95% interval {low:.1f} to {high:.1f} cycles"
     change = f", from {means[0]:.1f} cycles in round 1 to {means[-1]:.1f} in round {len(means)}" if means[1:] else ""
-    if study._plan.clock:
+    if plan.clock:
+        totals = mean_from_sums(study._timing.tally.cycles, plan.subjects)
+        mean, low, high = (total / (1000 * plan.rounds * len(plan.lengths)) for total in totals)
+        interval = f" (95% interval {max(low, 0):.1f} to {high:.1f})" if plan.subjects > 1 else ""
         return (
-            f"On the calibration's clock, a trial takes {summary['mean_trial_ms'] / 1000:.1f} s on average over "
+            f"On the calibration's clock, a trial takes {mean:.1f} s on average{interval}, over "
             f"{counted(summary['subjects'], 'subject')} and {counted(summary['statements'], 'statement')}. "
             f"GIMA fills that with {summary['mean_cycles']:.1f} cycles{change}."
         )

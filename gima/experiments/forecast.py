@@ -12,6 +12,7 @@ from gima.calibration.items.matching import MatchedExam
 from gima.calibration.totals import TotalsCalibration
 from gima.experiments.forecast_charts import forecast_charts
 from gima.experiments.model import (
+    CalibratedExam,
     ModelChoice,
     calibration_of,
     refuse_own_model,
@@ -20,7 +21,7 @@ from gima.experiments.model import (
     resolve_model,
     simulator_of,
 )
-from gima.experiments.parameters import MORE, ExamReading, ExamSource, resolve_paper, work_of
+from gima.experiments.parameters import MORE, ExamReading, resolve_paper, work_of
 from gima.forecasts.cycles import PREPARATION, CycleForecast
 from gima.forecasts.examinees import Examinees
 from gima.forecasts.items import ItemForecast
@@ -36,7 +37,7 @@ from workbench import Context, Experiment, InputError, Result, Submission, Unit,
 _TIMES_PER_SECOND = 5e6
 
 
-class _Basics(ExamSource):
+class _Basics(CalibratedExam):
     preparation: list[Annotated[int, Field(ge=0, lt=MAX_ROUNDS)]] | None = Field(
         None,
         min_length=1,

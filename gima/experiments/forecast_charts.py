@@ -106,7 +106,7 @@ def _reaching(forecast: ItemForecast) -> Chart:
         np.array(questions["number"])[order],
         _columns(questions, "share_reaching", 100)[:, order],
     )
-    layers = [Line("Reach it", numbers, share, markers=True), Band("Reach it", numbers, low, high)]
+    layers = [Line("Reach it", numbers, share), Band("Reach it", numbers, low, high)]
     x, y = Axis("Question", whole=True), Axis("Reach it", "% of people", high=100)
     caption = f"Within {clock(forecast._limit)}, by the model, with a 95% interval."
     return Chart("reaching", "Who reaches each question", x, y, layers, caption=caption)

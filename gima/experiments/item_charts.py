@@ -23,7 +23,7 @@ def item_charts(fit: ItemsFit) -> Iterator[Figure]:
     if fit._fitting.answer_fit:
         right = Axis("Right answers", "%", low=0, high=100)
         yield _by_item(fit, "item_easiness", "How many get it right", "share_correct", right, "easy")
-        slope = Axis("Discrimination", "logits per SD of ability")
+        slope = Axis("Discrimination", "logits per SD")
         yield _by_item(fit, "item_discrimination", "Do abler people get it right?", "a", slope, "misleading")
     guesses = Axis("Rapid guesses", "% of times", low=0)
     yield _by_item(fit, "item_guesses", "Rapid guesses", "rapid_share", guesses, "rapidly guessed")

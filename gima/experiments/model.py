@@ -12,6 +12,7 @@ from gima.calibration.items.calibration import ItemCalibration
 from gima.calibration.items.matching import MatchedExam
 from gima.experiments.parameters import (
     MORE,
+    ExamSource,
     ModelParameters,
     matrix_reading,
     note_symbols,
@@ -30,15 +31,20 @@ from workbench.parameters import flag
 _OWN_MODEL = ("goals", "influence", "symbols", "probability_addition", "resolving_action", "deeds")
 
 
-class ModelChoice(ModelParameters):
-    stands_in_for = {"calibration": ("cycle_ms",), "goals": ("influence", "resolving_action", "deeds")}
-    # Whether a calibration sets these depends on its model, which only `resolve` can look up.
-    unsets = {"calibration": _OWN_MODEL}
+class CalibratedExam(ExamSource):
+    """A base of its own puts the calibration near the top of a form."""
 
     calibration: Annotated[Name | None, Widget(options=models.Calibration.names)] = Field(
         None,
         description="A stored calibration, so that times are those of measured people. With no exam, its own items",
     )
+
+
+class ModelChoice(ModelParameters):
+    stands_in_for = {"calibration": ("cycle_ms",), "goals": ("influence", "resolving_action", "deeds")}
+    # Whether a calibration sets these depends on its model, which only `resolve` can look up.
+    unsets = {"calibration": _OWN_MODEL}
+
     goals: Annotated[str | None, File(or_name=True), replace(MORE, options=models.GoalSet.names)] = Field(
         None,
         description="Goals over any of the 18 IAs, in place of the paper's: a stored set, like reflective, or a file",

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise, zip_longest
+from itertools import compress, pairwise, zip_longest
 
 from gima.files.entries import TRUTH, Entry, tidy
 from gima.files.exam_tables import add_keys, option_columns, without_letters, without_numbers
@@ -32,11 +32,10 @@ def bare_entries(written: Sequence[Sequence[str]], notes: list[str]) -> list[Ent
         return typed.entries
     titles = next((at for at, row in enumerate(rows[:5]) if sum(map(bool, row)) > 1 or row[0].endswith((".", "?"))), 0)
     columns = [list(column) for column in zip_longest(*rows[titles:], fillvalue="") if any(column)]
-    at = next(
-        (at for at, column in enumerate(columns) if all(column) and 2 * sum(map(_asks, column)) > len(column)), None
-    )
+    at = next((at for at, column in enumerate(columns) if 2 * sum(map(_asks, column)) > len(column)), None)
     if at is None or not _asks(columns[at][0]):
         return None
+    columns = [list(compress(column, columns[at])) for column in columns]  # without the rows that ask nothing
     entries, beside = [Entry(text) for text in without_numbers(columns[at])], columns[at + 1 :]
     key = beside.pop() if beside and _is_key(beside[-1], beside[:-1]) else None
     kept = _options(beside)
@@ -49,8 +48,10 @@ def bare_entries(written: Sequence[Sequence[str]], notes: list[str]) -> list[Ent
     if key:
         add_keys(entries, key, "the last column", notes)
     unused = len(columns) - 1 - len(kept) - bool(key)
+    passed_over = sum(_varies(own) and not all(map(_MARKER.fullmatch, own)) for own in columns[:at]) > 1
     notes.append(
-        f"it has no header, so column {at + 1} was read as the questions"
+        "Warning: " * (passed_over or (len(beside) > 1 and not kept))
+        + f"it has no header, so column {at + 1} was read as the questions"
         + f", {counted(len(kept), 'column')} as their options" * bool(kept)
         + ", the last as their keys" * bool(key)
         + f", and {counted(unused, 'other')} left out" * bool(unused)

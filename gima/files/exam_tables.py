@@ -33,7 +33,7 @@ CODE_NAMES = (
 )
 _OPTION_COLUMN = re.compile(
     r"(answer)?(options|choices|alternatives)"
-    r"|((answer|response|possible)?(option|opt|choice|answer|ans|alternative)|response)([a-z]|\d\d?)(text|max\w*)?"
+    r"|((answer|response|possible)?(option|opt|choice|answer|ans|alternative)|response)(?P<label>[a-z]|\d\d?)(text|max\w*)?"
 )
 _DISTRACTOR_COLUMN = re.compile(r"(distract[oe]r|foil|(incorrect|wrong)(answer|option|choice)?)([a-z]|\d\d?)")
 _KEY_COLUMNS = ("correctanswer", "correctanswers", "rightanswer", "answer", "correct", "correctoption", "correctchoice")
@@ -91,9 +91,16 @@ def option_columns(header: Sequence[str]) -> list[str]:
         return [names[key] for key in _KEY_COLUMNS if key in names][:1] + distractors
     named = [name for name in header if _OPTION_COLUMN.fullmatch(fold(name))]
     if named and [fold(name) for name in named] not in (["answers"], ["responses"], ["choice"]):
-        return named
+        return sorted(named, key=_place)
     letters = next((at for at, letter in enumerate(ascii_lowercase) if letter not in names), 26)
     return [names[letter] for letter in ascii_lowercase[:letters]] if letters > 1 else []
+
+
+def _place(name: str) -> tuple[int, str]:
+    """Keys count options by their numbers or letters, wherever their columns stand."""
+    match = _OPTION_COLUMN.fullmatch(fold(name))
+    label = (match and match["label"]) or ""
+    return len(label), label
 
 
 def table_entries(data: Data, columns: ExamColumns, notes: list[str]) -> list[Entry]:

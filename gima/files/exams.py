@@ -27,6 +27,7 @@ from workbench.reading.table import read_rows
 
 MAX_LINES = 30 * MAX_STATEMENTS
 _SHOWN, _MOST_REMARKS = 3, 10
+_MOST_COLUMNS = 64  # of a table with no header: 26 options, each with its mark, and a few more
 _XML = re.compile(r"\s*<(\?xml|!--|!DOCTYPE (?!html)|(\w+:)?(quiz|questestinterop|assessment|qti-|manifest))", re.I)
 _SEPARATED = re.compile(r'[,;|][^\s\d]|^"|[,;]$')  # prose has a space after its commas
 _MARKED = re.compile(r"[-*•] |[=~]|\[[ x]\]")
@@ -170,7 +171,7 @@ def _tabled(
             source, columns.candidates, given_header=columns, lines="always" if lines else "allowed", **reading
         )
     except UnnamedColumns:
-        rows = [cells for _, cells in islice(read_rows(source, reading.get("sheet")), MAX_LINES)]
+        rows = [cells[:_MOST_COLUMNS] for _, cells in islice(read_rows(source, reading.get("sheet")), MAX_LINES)]
         if any(cell.lower() in ("time taken", "duration", "rt") for cell in rows[0]):
             raise InputError(
                 "This file holds people's times, not questions. Give it to `gima calibrate` with --save NAME, "

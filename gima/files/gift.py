@@ -12,7 +12,7 @@ from workbench.reading.columns import quoted
 _SPECIAL = "~=#{}:\\"
 _HIDDEN = {character: chr(0xF8F0 + at) for at, character in enumerate(_SPECIAL)} | {"n": " "}
 _SHOWN = {0xF8F0 + at: character for at, character in enumerate(_SPECIAL)}
-_ANSWERS = re.compile(r"\{\s*[=~#]|(?<![\w^])\{\s*(T|F|TRUE|FALSE)\s*[#}]|\w\{(TRUE|FALSE)|^\s*::.*::", re.I | re.M)
+_ANSWERS = re.compile(r"\{\s*[=~#]|(?<![\w^])\{\s*(T|F|TRUE|FALSE)\s*[#}]|\w\{(TRUE|FALSE)|^[ \t]*::.*::", re.I | re.M)
 _FORMAT = re.compile(r"^\s*\[(html|moodle|plain|markdown)\]")
 
 

@@ -41,7 +41,9 @@ _PREFERRED = {
     "state": ("state", "status"),
 }
 _TIME_WORDS = frozenset({"rt", "rts", "t", "time", "times", "dur", "idur", "duration", "latency", "seconds", "secs"})
-_ANSWER_WORDS = frozenset({"y", "iraw", "correct", "score", "acc", "accuracy", "right"})
+_ANSWER_WORDS = frozenset({"y", "iraw", "correct", "corr", "score", "acc", "accuracy", "right"})
+_ITEM_WORDS, _RESPONSE_WORDS = frozenset({"q", "i", "item", "question"}), frozenset({"x", "u", "resp", "response"})
+_NOT_AN_ITEM = frozenset({"log", "ln", "total", "start", "end", "mean"})
 _FILLERS = frozenset({"response", "reaction", "in", *_UNITS, *_MORE_UNITS})
 
 
@@ -78,7 +80,7 @@ class TimeColumns:
             columns["statement"] = Column("statement", chosen=names["stimulus"])
         if {"item", "statement", "words"} & columns.keys():
             columns.pop("state", None)
-            columns.setdefault("participant", self._column("participant", (), required=True))
+            columns.setdefault("participant", self._column("participant", (), required=not self.jspsych))
         if self.jspsych:
             columns["trial_type"] = Column("trial_type")
         options = option_roles(header, self.chosen_options)
@@ -109,28 +111,31 @@ def wide_role(name: str) -> str:
 
 
 def _wide(header: Sequence[str], guess: bool) -> dict[str, tuple[str, str | None]]:
-    """Columns like RT1 and Y1, or Q1_time and Q1_score, paired by what is left of their names."""
-    times: dict[str, str] = {}
-    answers: dict[str, str] = {}
-    plain: dict[str, str] = {}
+    """Columns like RT1 and Y1, or Q1_time and Q1_score, paired by what is left of their names.
+
+    With `guess`, columns like Q1 are the times, if no others are.
+    """
+    times, answers, bare, responses = (dict[str, str]() for _ in range(4))
     for name in header:
         parts = re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
         rest = [part for part in parts if part not in _TIME_WORDS | _ANSWER_WORDS | _FILLERS]
-        numbers = [part.lstrip("0") or "0" for part in rest if part.isdecimal()]
-        code = numbers[0] if len(rest) == 1 and numbers else "".join(rest)
-        if not rest or {"log", "ln", "total", "start", "end", "mean"} & set(parts):
+        code = (rest[0].lstrip("0") or "0") if len(rest) == 1 else "".join(rest)
+        if not rest or _NOT_AN_ITEM & set(parts):
             continue
         if _TIME_WORDS & set(parts):
             times.setdefault(code, name)
         elif _ANSWER_WORDS & set(parts):
             answers.setdefault(code, name)
-        elif len(parts) == 2 and parts[0] in ("q", "i", "item", "question") and numbers:
-            plain.setdefault(code, name)
-    numbered = {code: name for code, name in times.items() if any(map(str.isdecimal, code))}
-    times = numbered or {code: name for code, name in times.items() if code in answers}
-    if len(times) < 2:
-        return {code: (name, None) for code, name in plain.items()} if guess and len(plain) > 1 else {}
-    by_number = {re.sub(r"\D", "", code): name for code, name in (plain | answers).items()}
-    if len({re.sub(r"\D", "", code) for code in times}) < len(times):  # as in 1a and 1b
-        by_number = {}
-    return {code: (name, answers.get(code) or by_number.get(re.sub(r"\D", "", code))) for code, name in times.items()}
+        elif len(parts) == 2 and parts[1].isdecimal() and parts[0] in _ITEM_WORDS | _RESPONSE_WORDS:
+            (bare if parts[0] in _ITEM_WORDS else responses).setdefault(code, name)
+    numbered = sorted(filter(_numbers, times), key=_numbers)
+    codes = numbered or [code for code in times if code in answers]
+    if len(codes) < 2:
+        return {code: (bare[code], None) for code in sorted(bare, key=_numbers)} if guess and len(bare) > 1 else {}
+    distinct = len(set(map(_numbers, codes))) == len(codes)  # unlike 1a and 1b
+    by_number = {_numbers(code): name for own in (responses, bare, answers) for code, name in own.items() if distinct}
+    return {code: (times[code], answers.get(code) or by_number.get(_numbers(code))) for code in codes}
+
+
+def _numbers(code: str) -> tuple[int, ...]:
+    return tuple(map(int, re.findall(r"\d{1,18}", code)))

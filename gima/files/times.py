@@ -12,6 +12,7 @@ from gima.files.answers import read_correct
 from gima.files.durations import SECONDS, unit_named
 from gima.files.time_columns import TimeColumns, wide_role
 from gima.files.time_values import (
+    BLANKS,
     guess_unit,
     read_values,
     refuse_missing_codes,
@@ -59,10 +60,11 @@ def read_times(
     codes = [str(code) for code in ([missing] if isinstance(missing, str | int | float) else missing)]
     found: Responses | Times | Totals
     if columns.wide or any(role in data for role in ("item", "statement", "words")):
-        people = _lengthen(data, columns) if columns.wide else None
-        _drop_other_rows(data, columns.jspsych)
+        if columns.wide:
+            _lengthen(data, columns)
+        _drop_other_rows(data, columns.jspsych, by_length=(model or prefer) == "cycles")
         items = read_row_items(data, columns.options, bool(statement_column), html=columns.jspsych)
-        person, labels = people or data.labels("participant")
+        person, labels = _people(data)
         rows = _order(data, person)
         values, unit = read_values(data, unit, _codes_of_times(data, codes), totals=False)
         refuse_running_clock(data, values[rows], person[rows])
@@ -78,8 +80,8 @@ def read_times(
     return found
 
 
-def _lengthen(data: Data, columns: TimeColumns) -> tuple[Integers, list[str]] | None:
-    """A row for each trial. Returns the people, if only their rows tell them apart."""
+def _lengthen(data: Data, columns: TimeColumns) -> None:
+    """A row for each trial."""
     times, answers = ([name and wide_role(name) for name in own] for own in zip(*columns.wide.values(), strict=True))
     names = [name for name, _ in columns.wide.values()]
     paired = [name for _, name in columns.wide.values() if name]
@@ -94,20 +96,35 @@ def _lengthen(data: Data, columns: TimeColumns) -> tuple[Integers, list[str]] | 
     )
     if not paired and len(data.distinct("rt")[1]) < 6:
         raise InputError(f"{data.name}: columns like {listed(names[:1])} hold marks, not times. Give each item's time.")
+
+
+def _people(data: Data) -> tuple[Integers, list[str]]:
+    """With no column for them, each has a row of a wide file, or a run of jsPsych's trial numbers."""
     if "participant" in data:
-        return None
-    rows, person = np.unique(data.rows, return_inverse=True)
-    return person, [f"row {row}" for row in rows]
+        return data.labels("participant")
+    begins = (
+        np.diff(data.numbers("trial"), prepend=np.inf) <= 0 if "trial" in data else np.diff(data.rows, prepend=-1) > 0
+    )
+    begins[0] = True
+    data.notes.append(f"{data.name} names no participants, so each goes by the row at which they begin.")
+    return begins.cumsum() - 1, [f"row {row}" for row in data.rows[begins]]
 
 
-def _drop_other_rows(data: Data, jspsych: bool) -> None:
+def _drop_other_rows(data: Data, jspsych: bool, by_length: bool) -> None:
+    cell, texts = data.distinct("rt")
+    if (header := data.headers.get("rt")) in texts:  # files that were joined end to end
+        data.drop(cell == texts.index(header), "that repeat the header")
+    if "participant" in data:
+        cell, texts = data.distinct("participant")
+        data.drop(np.isin(cell, [at for at, text in enumerate(texts) if text in BLANKS]), "with no participant")
     if jspsych and "correct" in data and not data.missing("correct").all():
         data.drop(data.missing("correct"), "with nothing under 'correct', such as instructions and fixations")
     elif jspsych:
         kind, kinds = data.distinct("trial_type")
         other = np.isin(kind, [at for at, name in enumerate(kinds) if name in _NO_QUESTION])
         data.drop(other | data.missing("rt"), "of instructions, or with no response")
-    about = next(role for role in ("item", "words", "statement") if role in data)
+    roles = ("words", "statement", "item") if by_length else ("item", "words", "statement")
+    about = next(role for role in roles if role in data)
     data.drop_missing(*(role for role in ("participant", about) if role in data))
 
 
@@ -202,7 +219,8 @@ def _order(data: Data, person: Integers) -> Integers:
             data.notes.append(f"{data.name}: put each person's trials in order of {' and '.join(tried)}.")
             return order
     why = f", since {' and '.join(roles)} cannot order them" if roles else ""
-    data.notes.append(f"{data.name}: took each person's trials in the order of their rows{why}.")
+    warning = "Warning: " * ("position" in roles)
+    data.notes.append(f"{warning}{data.name}: took each person's trials in the order of their rows{why}.")
     return np.argsort(person, kind="stable")
 
 

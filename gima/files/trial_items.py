@@ -34,7 +34,7 @@ class RowItems:
         for own, text in zip(*np.divmod(pairs[np.argsort(-counts, kind="stable")], len(self.texts) + 1), strict=True):
             if text and len(texts[own]) < _WORDINGS:
                 texts[own].append(self.texts[text - 1])
-        labels = [self.codes[at] for at in used] if self.codes else [own[0] for own in texts]
+        labels = [self.codes[at] for at in used] if self.codes else ["".join(own[:1]) for own in texts]
         order = np.array(sorted(range(len(used)), key=lambda at: label_order(labels[at])))
         if not is_shuffled(item, position):
             order = _shared_order(item, position)
@@ -61,11 +61,12 @@ def read_row_items(data: Data, option_roles: Sequence[str], by_text: bool, html:
     same = np.array([*(spellings.setdefault(own.casefold(), len(spellings)) for own in texts), -1])[text]
     words = np.array([*(len(own.split()) for own in texts), 0], float)[text]
     options = options_by_row(data, option_roles) if option_roles else None
-    item: Integers | None = same if texts else None
+    item: Integers | None = np.where(same < 0, len(spellings), same) if texts else None
     codes = None
     if "item" in data or (texts and words.max() <= 1):
         item, codes = data.labels("item" if "item" in data else role)
         codes = list(map(without_html, codes)) if html else codes
+        item, codes = np.where(item < 0, len(codes), item), [*codes, "no code"]
         if role == "statement" and _numbers_places(item, same):
             data.notes.append(
                 f"{data.name}: told items apart by their text, since each code has many of the same texts."

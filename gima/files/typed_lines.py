@@ -25,7 +25,8 @@ _BULLET = re.compile(
 _TICKS = frozenset("*+☑☒✓✔xX")
 # **Mars**, *Mars, Mars *, Mars ✓ and Mars (correct)
 _STARRED = re.compile(
-    r"^\*\*(.+)\*\*$|^\* ?(?=[^*]+$)(.+)|(.+?)(?: ?(?<![*\w]\*)\*| ?[✓✔]| [(\[](?:correct|right|key)(?: answer)?[)\]])$",
+    r"^\*\*(.+)\*\*$|^\* ?(?=[^*]+$)(.+)"
+    r"|(.+?)(?: ?(?<![*\w]\*)\*| ?[✓✔]| [(\[](?:correct|right|key)(?: answer)?[)\]])$",
     re.I,
 )
 KEY = re.compile(
@@ -45,6 +46,7 @@ _LISTED_KEY = re.compile(r"(\d{1,5})\W{0,4}(true|false|[a-z](?: ?[,&] ?[a-z])*)\
 
 ENDS_A_SENTENCE = re.compile(r"[.?!:…。？][\"'”’)]*$")
 MOST_UNMARKED = 8  # options, where no letter or bullet shows them
+_LONGEST_SPLIT = 5_000  # characters. Splitting a line takes time by their square
 
 Kind = Literal["number", "letter", "bullet", "option", "key", "aside", "plain"]
 
@@ -107,7 +109,7 @@ def _unstarred(text: str) -> tuple[str, bool]:
 def _split_inline(line: str) -> Iterator[str]:
     """Options that share a line with each other, or with their question."""
     marks: list[re.Match[str]] = []
-    for mark in _INLINE.finditer(line):
+    for mark in _INLINE.finditer(line if len(line) < _LONGEST_SPLIT else ""):
         begins = not mark.start() or (_place(mark) == 1 and line[: mark.start()].rstrip()[-1:] in "?:._")
         if _is_next_option(marks, mark) if marks else begins:
             marks.append(mark)

@@ -50,7 +50,7 @@ class Examinees:
 
     @cached_property
     def unfinished(self) -> float:
-        """The share of the pilot who stopped short of these items, if that is enough to bias the limit. They are its slowest."""
+        """The share of the pilot who stopped short of these items, if losing those slowest would bias the limit."""
         missing = np.isnan(self._pilot_totals)
         share = float(np.mean(missing & ~self.exam.calibration._pilot.reached))
         return share if share > (1 - max(self.share, 0.95)) / 2 and not missing.all() else 0

@@ -241,6 +241,12 @@ def test_typed_exams_in_sheets_and_blackboards_rows():
     assert read(text(rows, "\t"))[0] == QuestionPaper(QUIZ, KEYS)
 
 
+def test_options_follow_their_letters_and_not_their_columns():
+    rows = [["question", "option A", "option B", "option C", "key"], [*ROWS[0], "A"], [*ROWS[1], "B"]]
+    assert read(text([row[::-1] for row in rows]))[0] == QuestionPaper(QUIZ, KEYS)
+    assert "2 others left out" in read(text([[*row[1:3], row[0]] for row in ROWS]))[1][0]
+
+
 def test_topics_and_marks_beside_bare_statements_are_not_options():
     rows = [[f"Statement number {n} is here.", ["Maths", "Art"][n % 2], str(1 + n % 2), "TRUE"] for n in range(8)]
     assert read(workbook(rows))[0].statements == tuple(row[0] for row in rows)
@@ -361,7 +367,8 @@ def test_word_lists_with_a_bold_key(formats):
         for n, question in enumerate(QUIZ, 1)
     )
     levels = "".join(f'<w:lvl w:ilvl="{at}"><w:numFmt w:val="{own}"/></w:lvl>' for at, own in enumerate(formats or ()))
-    lists = f'<w:abstractNum w:abstractNumId="7">{levels}</w:abstractNum><w:num w:numId="1"><w:abstractNumId w:val="7"/></w:num>'
+    lists = f'<w:abstractNum w:abstractNumId="7">{levels}</w:abstractNum>'
+    lists += '<w:num w:numId="1"><w:abstractNumId w:val="7"/></w:num>'
     parts = {"word/document.xml": body, "word/numbering.xml": lists}
     assert read(zipped({name: f'<w:x xmlns:w="urn:w">{own}</w:x>' for name, own in parts.items()})) == (
         QuestionPaper(QUIZ, KEYS),

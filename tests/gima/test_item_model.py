@@ -229,7 +229,7 @@ def test_the_report_names_the_items_that_were_planted():
     fit = gima.calibrate(example_file())
     flagged = fit.table("item_report").set_index("flag")["item"].to_dict()
     assert flagged == {"slow": "Q04", "easy": "Q07", "misleading": "Q11", "rapidly guessed": "Q15"}
-    assert "4 of its 16 items need a look" in fit.headline
+    assert "no sign of being speeded, and 4 of its 16 items need a look" in fit.headline
 
 
 def test_a_change_of_unit_or_of_names_changes_nothing_else():

@@ -32,6 +32,14 @@ FORMS = {
     "RT_1 and y_1, with log times": lambda: wide("RT_{}", "y_{}").assign(log_RT_1=1.0, log_RT_2=2.0),
     "idur.1 and iraw.1, with no names": lambda: wide("idur.{}", "iraw.{:02}", participant=False),
     "Q1 time and Q1": lambda: wide("Q{} time (s)", "Q{}").assign(total_time=99),
+    "columns in another order": lambda: wide("time{}", "x{}").iloc[:, ::-1],
+    "jsPsych's files, joined": lambda: InputFile(
+        "joined.csv",
+        "".join(
+            own.drop(columns="subject").to_csv(index=False)
+            for _, own in pd.read_csv(AWKWARD / "times-jspsych.csv").groupby("subject")
+        ).encode(),
+    ),
     "item1_rt": lambda: wide("item{}_rt", "item{}_correct"),
     "text alone": lambda: CLEAN.assign(
         item=[f" {TEXTS[own]} ".replace(" ", " " * (1 + at % 2)) for at, own in enumerate(CLEAN["item"])]
@@ -193,6 +201,11 @@ def test_the_file_decides_the_model():
     unique = worded.drop(columns="item").assign(statement=[f"This is statement {at}" for at in range(30)])
     assert [type(read_times(frame)) for frame in (CLEAN, worded, unique)] == [Responses, Responses, Times]
     assert type(read_times(worded, prefer="cycles")) is type(read_times(worded, model="cycles")) is Times
+
+
+def test_the_cycle_model_keeps_rows_that_have_no_code():
+    frame = CLEAN.assign(words=5, item=CLEAN["item"].where(CLEAN.index > 1))
+    assert len(read_times(frame, prefer="cycles").seconds) == len(read_times(frame).seconds) + 2 == 30
 
 
 def test_a_grades_report_gives_the_totals_of_finished_attempts():

@@ -90,7 +90,7 @@ class MatchedExam:
         return np.append(self.known, np.resize(others, max(pacing.trials - len(self.known), 0) if pacing else 0))
 
     def items_under(self, model: TimeModel, rng: np.random.Generator | None = None) -> tuple[Floats, Floats]:
-        """Intensity and sigma of the `columns`. What is unknown of a new item widens its sigma, or with `rng` is drawn."""
+        """Intensity and sigma of the `columns`. A new item's error widens its sigma, or with `rng` is drawn."""
         intensity, sigma, new = model.intensity[self.columns], model.sigma[self.columns], np.flatnonzero(~self.measured)
         if len(new):
             seen, (design, wanted) = self.calibration._counts > 0, self._regression

@@ -1,7 +1,7 @@
 """What a fit of the item model says."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -28,8 +28,8 @@ from workbench.streams import stream
 class ItemsFit(Outcome):
     """Made by `calibrate`, with the item model."""
 
-    def __init__(self, fitting: ItemFitting) -> None:
-        self._fitting, self._responses = fitting, fitting.responses
+    def __init__(self, fitting: ItemFitting, warnings: Sequence[str] = ()) -> None:
+        self._fitting, self._responses, self._warnings = fitting, fitting.responses, warnings
         self._speededness = Speededness(fitting.screening, fitting.standard.model)
         self._items = tables.item_columns(fitting)
         self._flags: list[list[Flag]] = flag_items(self._items)
@@ -115,7 +115,7 @@ class ItemsFit(Outcome):
 
     @property
     def notes(self) -> list[str]:
-        notes = [*self._screening_notes(), *self._answer_notes(), *self._model_notes()]
+        notes = [*self._warnings, *self._screening_notes(), *self._answer_notes(), *self._model_notes()]
         return sorted(notes, key=lambda note: not note.startswith("Warning:"))
 
     def _screening_notes(self) -> Iterator[str]:

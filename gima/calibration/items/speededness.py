@@ -102,8 +102,10 @@ class Speededness:
         return ratio(self._responses.by_person(values, where), self._responses.by_person(where))
 
     def _late_guessing(self) -> tuple[float, ...]:
-        rapid = self.screening.rapid
-        return mean_interval(self._means(rapid, self.at_end) - self._means(rapid, ~self.at_end))
+        """A limit hits the very last trial too, which one bad item near the end does not."""
+        rapid, before = self.screening.rapid, self._means(self.screening.rapid, ~self.at_end)
+        rises = (mean_interval(self._means(rapid, end) - before) for end in (self.at_end, self._share_done == 1))
+        return min(rises, key=lambda rise: rise[0])
 
     def _hurrying(self) -> tuple[float, ...]:
         """The slow are picked on other trials than those compared, or regression to the mean would pass for it."""

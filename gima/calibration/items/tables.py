@@ -45,7 +45,7 @@ def item_columns(fitting: ItemFitting) -> dict[str, Any]:
 def items_table(columns: dict[str, Any], flags: Sequence[Sequence[Flag]], answered: bool) -> Table:
     return Table(
         "items",
-        columns | {"flags": [", ".join(flag.flag for flag in own) for own in flags]},
+        {"item": columns["item"], "flags": [", ".join(flag.flag for flag in own) for own in flags]} | columns,
         caption="The lognormal fit, with 95% intervals. median_s is exp(intensity), the median person's time, "
         "and sigma "
         "the SD of log time. a is discrimination, d easiness, and difficulty -d/a, the ability that gets half right.",

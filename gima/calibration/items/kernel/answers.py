@@ -23,7 +23,8 @@ def posteriors(
 ) -> tuple[Floats, Floats]:
     """`cell` picks each answer's row of `log_chances[row, ability]`, and `mean` and `sd` are each person's prior.
 
-    Returns `[person, log likelihood | mean | variance]`, and with `count`, how many answers of each row are expected at each ability.
+    Returns `[person, log likelihood | mean | variance]`.
+    With `count` it also gives how many answers of each row are expected at each ability.
     """
     people, counts = np.empty((len(mean), 3)), np.zeros_like(log_chances)
     own, log_step = np.empty(len(grid)), math.log((grid[1] - grid[0]) / math.sqrt(2 * math.pi))

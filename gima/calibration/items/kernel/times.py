@@ -36,7 +36,8 @@ def sweep(
 ) -> tuple[Floats, Floats, float]:
     """Update each person's `speed` and its variance, `doubt`. `residual` is a log time less its item's level.
 
-    `mixture` is the shape, part by part. Returns the items' sums, the parts' moments, and Newton's step for the slope on `trend`.
+    `mixture` is the shape, part by part.
+    Returns the items' sums, the parts' moments, and Newton's step for the slope on `trend`.
     """
     parts = len(mixture)  # a tuple's length is part of its type, so the compiler unrolls the loops over it
     shape = np.empty((3, parts))
