@@ -10,6 +10,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 
+from gima.calibration.items.example import Truth
 from workbench.reading import InputFile
 from workbench.reading.files import MAX_BYTES, MAX_ROWS
 
@@ -129,14 +130,10 @@ def repeated(file: InputFile, times: int) -> Writer:
     return write
 
 
-def exam_times(people: int, items: int) -> Callable[[Path], None]:
+def exam_times(people: int, items: int) -> Writer:
     """To the millisecond and with heavy tails, so that little is spared in reading or fitting them."""
 
     def write(path: Path) -> None:
-        import pandas as pd
-
-        from gima.calibration.items.example import Truth
-
         seconds, correct, _ = Truth.draw(rng := np.random.default_rng(0), items).sit(rng, people)
         seconds *= np.exp(0.15 * rng.standard_t(5, seconds.shape).clip(-12, 12))
         person, item = np.indices(seconds.shape).reshape(2, -1)

@@ -6,6 +6,7 @@ whether it runs on a thread, on a worker or in a rerun.
 
 import io
 import json
+import zipfile
 from collections.abc import Mapping
 from typing import Any
 
@@ -36,8 +37,13 @@ def pack(value: Any, *, compress: bool = False) -> bytes:
 
     outline = json.dumps({"format": FORMAT, "value": encode(value)}).encode()
     buffer = io.BytesIO()
-    save = np.savez_compressed if compress else np.savez
-    save(buffer, outline=np.frombuffer(outline, np.uint8), **arrays)
+    # NumPy's npz. Its own writer compresses harder, which takes three times as long to save a fifth.
+    with zipfile.ZipFile(
+        buffer, "w", zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED, compresslevel=1
+    ) as archive:
+        for key, array in {"outline": np.frombuffer(outline, np.uint8), **arrays}.items():
+            with archive.open(f"{key}.npy", "w", force_zip64=True) as member:
+                np.save(member, array, allow_pickle=False)
     return buffer.getvalue()
 
 

@@ -21,7 +21,7 @@ from gima.model.statements import MAX_STATEMENTS, Item, split_item
 from workbench.errors import InputError, counted
 from workbench.reading import InputFile, Source, read_table
 from workbench.reading.columns import listed, quoted
-from workbench.reading.files import decode
+from workbench.reading.files import check_lines, decode
 from workbench.reading.layout import UnnamedColumns
 from workbench.reading.table import read_rows
 
@@ -130,7 +130,8 @@ def _written(name: str, text: str, remarks: list[str]) -> tuple[str, list[Entry]
             raise InputError(f"it is {kind}.")
     if name.lower().endswith((".json", ".jsonl", ".ndjson")):
         return None
-    _check_lines(text.count("\n"))
+    check_lines("it", text)
+    _check_count(text.count("\n"))
     if is_gift(name, text):
         return "GIFT", list(read_gift(text, remarks))
     return ("", _typed(text.split("\n"), remarks)) if _is_typed(name, text) else None
@@ -150,13 +151,13 @@ def _is_typed(name: str, text: str) -> bool:
 
 
 def _typed(lines: Sequence[str], remarks: list[str]) -> list[Entry]:
-    _check_lines(len(lines))
+    _check_count(len(lines))
     typed = TypedExam.parse(lines)
     remarks += typed.notes
     return typed.entries
 
 
-def _check_lines(count: int) -> None:
+def _check_count(count: int) -> None:
     if count > MAX_LINES:
         raise InputError(
             f"it is over the limit of {MAX_LINES:,} lines. An exam has up to {MAX_STATEMENTS:,} statements."

@@ -111,18 +111,14 @@ def _people(data: Data) -> tuple[Integers, list[str]]:
 
 
 def _drop_other_rows(data: Data, jspsych: bool, by_length: bool) -> None:
-    cell, texts = data.distinct("rt")
-    if (header := data.headers.get("rt")) in texts:  # files that were joined end to end
-        data.drop(cell == texts.index(header), "that repeat the header")
+    if "rt" in data.headers:  # files may have been joined end to end
+        data.drop(data.equals("rt", data.headers["rt"]), "that repeat the header")
     if "participant" in data:
-        cell, texts = data.distinct("participant")
-        data.drop(np.isin(cell, [at for at, text in enumerate(texts) if text in BLANKS]), "with no participant")
+        data.drop(data.equals("participant", *BLANKS), "with no participant")
     if jspsych and "correct" in data and not data.missing("correct").all():
         data.drop(data.missing("correct"), "with nothing under 'correct', such as instructions and fixations")
     elif jspsych:
-        kind, kinds = data.distinct("trial_type")
-        other = np.isin(kind, [at for at, name in enumerate(kinds) if name in _NO_QUESTION])
-        data.drop(other | data.missing("rt"), "of instructions, or with no response")
+        data.drop(data.equals("trial_type", *_NO_QUESTION) | data.missing("rt"), "of instructions, or with no response")
     roles = ("words", "statement", "item") if by_length else ("item", "words", "statement")
     about = next(role for role in roles if role in data)
     data.drop_missing(*(role for role in ("participant", about) if role in data))

@@ -391,6 +391,7 @@ def test_word_lists_with_a_bold_key(formats):
         (zipped({"notes.txt": "Hello"}), "a zip archive"),
         ("item\nQ1\nQ2", "codes where its statements should be"),
         ((AWKWARD / "times-moodle-grades.csv").read_bytes(), "holds people's times"),
+        ("so " * 2_000_000, "a line of over"),
         ("Is it so?\n" * 400_000, "over the limit"),
     ],
     ids=lambda value: str(value)[:30],

@@ -1,7 +1,10 @@
 """The columns that were read, as text, labels or numbers."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -10,7 +13,7 @@ from numpy.typing import NDArray
 from workbench.errors import InputError, counted
 from workbench.reading.columns import listed, quoted
 from workbench.reading.files import check_shape
-from workbench.reading.numerals import decimal_evidence, parse_number
+from workbench.reading.numerals import are_plain, decimal_evidence, parse_number
 
 MISSING = frozenset({"", "na", "nan", "n/a", "#n/a", "null"})
 _LARGEST = 1e100  # so that sums of squares cannot overflow
@@ -21,13 +24,17 @@ class Cells:
     levels: list[str]
     codes: NDArray[Any]
 
+    @cached_property
+    def _blank(self) -> NDArray[np.bool_]:
+        """Of each level."""
+        return np.fromiter(map(MISSING.__contains__, map(str.casefold, self.levels)), bool, len(self.levels))
+
     def missing(self) -> NDArray[np.bool_]:
-        return np.array([level.casefold() in MISSING for level in self.levels], bool).take(self.codes)
+        return self._blank.take(self.codes)
 
     def used(self) -> list[int]:
         """The codes of the values that are still in a row, and not missing."""
-        present = np.flatnonzero(np.bincount(self.codes)).tolist()
-        return [code for code in present if self.levels[code].casefold() not in MISSING]
+        return list(np.flatnonzero((np.bincount(self.codes, minlength=len(self.levels)) > 0) & ~self._blank).tolist())
 
 
 class Data:
@@ -77,9 +84,9 @@ class Data:
 
     def drop(self, unwanted: NDArray[np.bool_], reason: str) -> None:
         """Remove rows, and note how many. The reason follows "dropped 3 rows"."""
-        if count := int(unwanted.sum()):
+        if dropped := int(unwanted.sum()):
             self.notes.append(
-                f"{self.name}: dropped {counted(count, 'row')} {reason}, first at row {self.rows[unwanted][0]}."
+                f"{self.name}: dropped {counted(dropped, 'row')} {reason}, first at row {self.rows[unwanted][0]}."
             )
             self.rows = self.rows[~unwanted]
             self._cells = {role: Cells(c.levels, c.codes[~unwanted]) for role, c in self._cells.items()}
@@ -118,11 +125,15 @@ class Data:
 
     def distinct(self, role: str) -> tuple[NDArray[np.int64], list[str]]:
         """Codes, and the cells that they index, exactly as written. A missing cell is -1."""
-        cells, position = self._cells[role], dict[str, int]()
-        recode = np.full(len(cells.levels), -1)
-        for code in cells.used():
-            recode[code] = position.setdefault(cells.levels[code], len(position))
+        cells, position = self._cells[role], defaultdict[str, int](count().__next__)
+        recode, used = np.full(len(cells.levels), -1), cells.used()
+        recode[used] = list(map(position.__getitem__, map(cells.levels.__getitem__, used)))
         return recode[cells.codes], list(position)
+
+    def equals(self, role: str, *texts: str) -> NDArray[np.bool_]:
+        """Whether each cell is one of these, exactly as written."""
+        cells = self._cells[role]
+        return np.fromiter(map(frozenset(texts).__contains__, cells.levels), bool, len(cells.levels)).take(cells.codes)
 
     def drop_missing(self, *roles: str) -> None:
         for role in roles:
@@ -164,6 +175,9 @@ class Data:
         texts = [cells.levels[code].rstrip("% \xa0" if percent else "") for code in used]
         decimal = self._decimal or self._find_decimal(role, texts)
         values = np.full(len(cells.levels), np.nan)
+        if decimal == "point" and not (symbols or percent) and are_plain(texts):
+            values[used] = list(map(float, texts))
+            return values.take(cells.codes)
         for code, text in zip(used, texts, strict=True):
             level = cells.levels[code]
             number = symbols[level] if symbols and level in symbols else parse_number(text, decimal)

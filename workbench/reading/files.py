@@ -75,6 +75,11 @@ def check_shape(name: str, *, rows: int = 0, columns: int = 0, cells: int = 0) -
         raise InputError(f"{name} is over the limit of {MAX_CELLS:,} cells, empty or not. Remove unused columns.")
 
 
+def check_lines(name: str, text: str) -> None:
+    if any(text.find("\n", end - MAX_LINE, end) < 0 for end in range(MAX_LINE, len(text), MAX_LINE)):
+        raise InputError(f"{name} has a line of over {MAX_LINE:,} characters. Give each row its own line.")
+
+
 def decode(file: InputFile, notes: list[str]) -> str:
     """The file's text, with LF line ends."""
     mend = "Save it as xlsx, or as CSV or text in UTF-8."

@@ -55,8 +55,7 @@ def grids_of_file(file: InputFile, sheet: str | None, notes: list[str]) -> list[
         raise InputError(f"{file.name} is empty. Give a file with at least one row.")
     if file.name.lower().endswith((".json", ".jsonl", ".ndjson")) or re.match(r'\s*(\[\s*["{\[]|\{\s*")', text):
         return [_json_grid(file.name, text)]
-    if any(text.find("\n", end - files.MAX_LINE, end) < 0 for end in range(files.MAX_LINE, len(text), files.MAX_LINE)):
-        raise InputError(f"{file.name} has a line of over {files.MAX_LINE:,} characters. Give each row its own line.")
+    files.check_lines(file.name, text)
     separators = ",;\t|"
     if hint := _EXCEL_HINT.match(text):
         separators, text = hint[1], text[hint.end() - 1 :]

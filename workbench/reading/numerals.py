@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 
 _PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
+_SHORT = re.compile(r"-?\d{1,30}(\.\d*)?", re.ASCII)
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([ ,'’]\d{3})+(\.\d*)?", re.ASCII)
 _SWAP_MARKS = str.maketrans(",.", ".,")
 _TYPOGRAPHY = str.maketrans({"−": "-", "–": "-", "\xa0": " ", "\u202f": " "})
@@ -22,6 +23,11 @@ def parse_number(text: str, decimal: str) -> float | None:
         text = re.sub("[ ,'’]", "", text)
     number = float(text)
     return number if math.isfinite(number) else None
+
+
+def are_plain(texts: Iterable[str]) -> bool:
+    """Whether all are like 12 or -3.5, as nearly every large file has them. `float` then reads them far faster."""
+    return all(map(_SHORT.fullmatch, texts))
 
 
 def decimal_evidence(cells: Iterable[str]) -> dict[str, str]:

@@ -1,7 +1,7 @@
 """Calibrate the item model: screen, fit times and answers, refine, and check on held-out people."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 from typing import Any
 
@@ -114,9 +114,9 @@ def fit_items(
     folds = deal(times, stream(seed, 0))
     refining = Refining(times.only(folds >= 0), folds[folds >= 0], responses.cut_short)
     lognormal, best, trials = refining.choose(refine, lambda share: progress(0.1 + 0.4 * share))
-    refined = (
-        fit_refined(times, best.refinements, start=standard, tolerance=ROUGH / 10) if best.refinements else standard
-    )
+    # A fold's shape is nearly everyone's, and EM is slow to find one.
+    start = replace(standard, model=replace(standard.model, shape=best.fits[0].model.shape))
+    refined = fit_refined(times, best.refinements, start=start, tolerance=ROUGH) if best.refinements else standard
     likelihoods = {
         "lognormal": refining.per_trial(lognormal.likelihoods),
         "refined": refining.per_trial(best.likelihoods),

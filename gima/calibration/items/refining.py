@@ -23,12 +23,11 @@ from gima.simulation.trends import Floats
 from workbench.intervals import mean_interval
 
 FOLDS = 5
-CHECKED_TIMES, _TIMES_PER_ITEM, _CHECKED_PEOPLE = 150_000, 200, 500
+CHECKED_TIMES, _TIMES_PER_ITEM, _CHECKED_PEOPLE = 100_000, 200, 500
 _TAILS_PEOPLE = 20
 _LEAST_TAILS_GAIN = 0.0005  # a shape that is all but normal can win by a steady hair
 _MOSTLY = 0.95
 _LEAST_REORDERING = 0.1  # the SD of log position within an item
-_FOLD_PASSES = 10  # for the scatter's shape, which gains little from more
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,8 +104,7 @@ class Refining:
         def fit(weight: Floats, start: Fitted) -> Fitted:
             if name == PACING:
                 return replace(start, model=replace(start.model, pacing=fit_pacing(start.model, times, weight)))
-            passes = _FOLD_PASSES if name == TAILS else None
-            return fit_times(times, refinements, weight=weight, start=start, tolerance=ROUGH, passes=passes)
+            return fit_times(times, refinements, weight=weight, start=start, tolerance=ROUGH)
 
         return self._candidate(refinements, list(map(fit, self._known(), base.fits)))
 

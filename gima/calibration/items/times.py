@@ -19,7 +19,7 @@ EXACT, ROUGH = 1e-9, 1e-3  # tolerances
 
 _NORMAL = np.array([[1.0], [0.0], [1.0]])
 _HEAVY = np.array([[0.8, 0.2], [0.0, 0.0], [0.75, 1.66]])  # where the search for the scatter's shape starts
-_MOST_PASSES, _MOST_SHAPE_PASSES = 1_000, 20
+_MOST_PASSES, _MOST_SHAPE_PASSES = 1_000, 10  # held-out people gain little from a finer shape
 _LEAST_VARIANCE = 1e-8
 _NODES = 7
 
