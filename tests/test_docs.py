@@ -8,6 +8,7 @@ import pytest
 from django.conf import settings
 
 from gima.calibration.cycles.example import example_file
+from gima.calibration.items.example import example_file as items_file
 from tests.metareasoning.test_traces import logs
 from tests.settings import ROOT
 from tests.support import example
@@ -35,6 +36,7 @@ def readers_folder(tmp_path, monkeypatch):
     (tmp_path / "my-trials.csv").write_text(example("controllability.fit", 961))
     (tmp_path / "my-outputs.csv").write_text(example("selection.route", 300))
     logs(12).to_csv(tmp_path / "my-logs.csv", index=False)
+    (tmp_path / "my-pilot.csv").write_bytes(items_file().content)
     (tmp_path / "my-times.csv").write_bytes(example_file().content)
 
 

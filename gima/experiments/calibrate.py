@@ -20,8 +20,9 @@ from gima.experiments.cycle_charts import paper_charts, times_charts
 from gima.experiments.forecast_charts import forecast_charts
 from gima.experiments.item_charts import item_charts, limits_chart, totals_chart
 from gima.experiments.parameters import InfluenceParameters, OptionColumns, resolve_influence, work_of
-from gima.files.times import Model, read_times
+from gima.files.times import read_times
 from gima.files.totals import Totals
+from gima.files.trials import Model
 from gima.model.simulator import Simulator
 from gima.paper.fitting import MAX_SETS, MIN_STUDIES, SETS, STUDIES, PaperFit, PaperSearch
 from workbench import (

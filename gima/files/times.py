@@ -1,14 +1,12 @@
 """Read people's times, in the form that suits the model: by item, by length, or as totals."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
 
-from gima.calibration.cycles.times import MAX_TRIALS, Times
-from gima.calibration.responses import MIN_PARTICIPANTS, MIN_TIMES, Integers, Responses
-from gima.files.answers import read_correct
+from gima.calibration.cycles.times import Times
+from gima.calibration.responses import Integers, Responses
 from gima.files.durations import SECONDS, unit_named
 from gima.files.time_columns import TimeColumns, wide_role
 from gima.files.time_values import (
@@ -16,19 +14,17 @@ from gima.files.time_values import (
     guess_unit,
     read_values,
     refuse_missing_codes,
-    refuse_mixed_units,
     refuse_running_clock,
 )
 from gima.files.totals import Totals, read_totals
 from gima.files.trial_items import RowItems, read_row_items
-from gima.model.statements import MAX_STATEMENTS
+from gima.files.trials import Model, Trials, by_item, by_length, order_taken, suited_model
 from gima.simulation.trends import Floats
 from workbench.errors import InputError, counted
 from workbench.reading import Data, Source, read_table
 from workbench.reading.codes import canonical, number_of
 from workbench.reading.columns import listed
 
-Model = Literal["items", "cycles"]
 _NO_QUESTION = ("instructions", "fullscreen", "preload", "survey-text", "survey-html-form", "external-html")
 
 
@@ -62,17 +58,17 @@ def read_times(
     if columns.wide or any(role in data for role in ("item", "statement", "words")):
         if columns.wide:
             _lengthen(data, columns)
-        _drop_other_rows(data, columns.jspsych, by_length=(model or prefer) == "cycles")
+        _drop_other_rows(data, columns.jspsych, for_cycles=(model or prefer) == "cycles")
         items = read_row_items(data, columns.options, bool(statement_column), html=columns.jspsych)
         person, labels = _people(data)
-        rows = _order(data, person)
+        rows = order_taken(data, person)
         values, unit = read_values(data, unit, _codes_of_times(data, codes), totals=False)
         refuse_running_clock(data, values[rows], person[rows])
-        trials = _Trials.timed(data, rows, person, labels, _seconds(data, values, items, unit, rt_range, codes))
-        if (model or _suited_model(trials, items, prefer)) == "cycles":
-            found = _by_length(trials, items)
+        trials = Trials.timed(data, rows, person, labels, _seconds(data, values, items, unit, rt_range, codes))
+        if (model or suited_model(trials, items, prefer)) == "cycles":
+            found = by_length(trials, items)
         else:
-            found = _by_item(trials, items, codes, bool(correct_column))
+            found = by_item(trials, items, codes, bool(correct_column))
     else:
         found = read_totals(data, unit, rt_range, codes, allowed=model != "cycles")
     if notes is not None:
@@ -110,7 +106,7 @@ def _people(data: Data) -> tuple[Integers, list[str]]:
     return begins.cumsum() - 1, [f"row {row}" for row in data.rows[begins]]
 
 
-def _drop_other_rows(data: Data, jspsych: bool, by_length: bool) -> None:
+def _drop_other_rows(data: Data, jspsych: bool, for_cycles: bool) -> None:
     if "rt" in data.headers:  # files may have been joined end to end
         data.drop(data.equals("rt", data.headers["rt"]), "that repeat the header")
     if "participant" in data:
@@ -119,7 +115,7 @@ def _drop_other_rows(data: Data, jspsych: bool, by_length: bool) -> None:
         data.drop(data.missing("correct"), "with nothing under 'correct', such as instructions and fixations")
     elif jspsych:
         data.drop(data.equals("trial_type", *_NO_QUESTION) | data.missing("rt"), "of instructions, or with no response")
-    roles = ("words", "statement", "item") if by_length else ("item", "words", "statement")
+    roles = ("words", "statement", "item") if for_cycles else ("item", "words", "statement")
     about = next(role for role in roles if role in data)
     data.drop_missing(*(role for role in ("participant", about) if role in data))
 
@@ -157,133 +153,3 @@ def _codes_of_times(data: Data, codes: list[str]) -> list[str]:
     if own:
         data.notes.append(f"{data.name}: took {listed(own)} as missing among the answers, but not among the times.")
     return [code for code in codes if code not in own]
-
-
-@dataclass(frozen=True, eq=False)
-class _Trials:
-    """The file's rows in the order taken, of the people who have a time."""
-
-    data: Data
-    rows: Integers
-    participants: list[str]
-    person: Integers
-    all_seconds: Floats  # by the file's rows
-
-    @classmethod
-    def timed(cls, data: Data, rows: Integers, person: Integers, labels: list[str], seconds: Floats) -> "_Trials":
-        refuse_mixed_units(data, seconds, person, labels)
-        timed = np.bincount(person, ~np.isnan(seconds), len(labels)) > 0
-        if not timed.all():
-            data.notes.append(f"{data.name}: left out {counted(int((~timed).sum()), 'participant')} with no times.")
-        if (count := int((~np.isnan(seconds)).sum())) < MIN_TIMES or timed.sum() < MIN_PARTICIPANTS:
-            raise InputError(
-                f"{data.name} has {counted(count, 'time')} from {counted(int(timed.sum()), 'participant')}. "
-                f"A calibration needs at least {MIN_TIMES} from {MIN_PARTICIPANTS}, so that some can be held out."
-            )
-        rows = rows[timed[person[rows]]]
-        trials = cls(
-            data, rows, [labels[at] for at in np.flatnonzero(timed)], (timed.cumsum() - 1)[person[rows]], seconds
-        )
-        starts = trials.bounds[:-1]
-        if not (np.fmax.reduceat(trials.seconds, starts) > np.fmin.reduceat(trials.seconds, starts) * (1 + 1e-9)).any():
-            raise InputError(
-                f"{data.name}: no participant has two different times. Give a row for each trial, or, for total "
-                "times, only the columns of the participant and the time."
-            )
-        return trials
-
-    @property
-    def seconds(self) -> Floats:
-        return self.all_seconds[self.rows]
-
-    @property
-    def bounds(self) -> Integers:
-        return np.append(0, np.bincount(self.person).cumsum())
-
-
-def _order(data: Data, person: Integers) -> Integers:
-    """By the columns that number each of a person's trials once. Otherwise as in the file."""
-    last = "position" if "position" in data else "trial"
-    roles = [role for role in ("session", "round", last) if role in data]
-    for tried in (roles, roles[1:] if "session" in roles else [], roles[-1:] if last in roles else []):
-        try:
-            keys = np.array([person, *map(data.numbers, tried)])
-        except InputError:  # such as blocks that have names
-            continue
-        order = np.lexsort(keys[::-1])
-        if tried and not np.isnan(keys).any() and (last not in tried or np.diff(keys[:, order]).any(axis=0).all()):
-            data.notes.append(f"{data.name}: put each person's trials in order of {' and '.join(tried)}.")
-            return order
-    why = f", since {' and '.join(roles)} cannot order them" if roles else ""
-    warning = "Warning: " * ("position" in roles)
-    data.notes.append(f"{warning}{data.name}: took each person's trials in the order of their rows{why}.")
-    return np.argsort(person, kind="stable")
-
-
-def _items_repeat(trials: _Trials, items: RowItems) -> bool:
-    """Whether most times are on items that several people took."""
-    if items.item is None:
-        return False
-    timed = ~np.isnan(trials.seconds)
-    item, person = items.item[trials.rows][timed], trials.person[timed]
-    other = np.zeros(item.max() + 1, np.int64)
-    other[item] = person
-    shared = np.bincount(item, person != other[item]) > 0
-    return bool(shared[item].mean() > 0.5)
-
-
-def _suited_model(trials: _Trials, items: RowItems, prefer: Model) -> Model:
-    if not items.lengths[trials.rows, 0].all():
-        return "items"
-    if not _items_repeat(trials, items):
-        return "cycles"
-    return "items" if len(trials.rows) > MAX_TRIALS else prefer
-
-
-def _by_length(trials: _Trials, items: RowItems) -> Times:
-    data, lengths = trials.data, items.lengths[trials.rows]
-    if len(lengths) > MAX_TRIALS:
-        raise InputError(
-            f"{data.name} has {len(lengths):,} trials, over the cycle model's limit of {MAX_TRIALS:,}. "
-            "Use fewer people, or --model items."
-        )
-    if not lengths[:, 0].any():
-        raise InputError(
-            f"{data.name}: each item is one word, like a code, and the cycle model needs its length. "
-            "Give its text or a 'words' column, or use --model items."
-        )
-    if not lengths[:, 0].all():
-        raise data.error(int(trials.rows[lengths[:, 0].argmin()]), "the cycle model needs its text or its words.")
-    times = Times(trials.participants, trials.bounds, lengths, trials.seconds)
-    if not 0.002 < (pace := np.nanmedian(times.seconds / lengths.sum(axis=1))) < 200:
-        raise InputError(f"{data.name}: the times come to {pace:.3g} s a word. Check --rt-unit and --rt-column.")
-    logs = np.log(times.seconds)
-    if far := int((abs(logs - times.person_means(logs)[times.person]) > np.log(5)).sum()):
-        data.notes.append(
-            f"{data.name}: kept {counted(far, 'time')} over 5 times longer or shorter than is usual for the person. "
-            "--rt-range leaves such times out."
-        )
-    return times
-
-
-def _by_item(trials: _Trials, items: RowItems, codes: list[str], correct_chosen: bool) -> Responses:
-    data = trials.data
-    if items.item is None or not _items_repeat(trials, items):
-        raise InputError(
-            f"{data.name}: the item model needs items that several people took. Give an 'item' column of codes, or "
-            "name it with --item-column. For items that never repeat, give their text and use --model cycles."
-        )
-    if (count := np.count_nonzero(np.bincount(items.item[trials.rows]))) > MAX_STATEMENTS:
-        raise InputError(f"{data.name} has {count:,} items, over the limit of {MAX_STATEMENTS:,}. Split the bank.")
-    correct = read_correct(data, items.item, ~np.isnan(trials.all_seconds), codes, correct_chosen)[trials.rows]
-    bounds, item = trials.bounds, items.item[trials.rows]
-    first = np.unique(trials.person * (item.max() + 1) + item, return_index=True)[1]
-    exam, numbers = items.in_exam_order(trials.rows[first], first - bounds[trials.person[first]] + 1)
-    renumbered = np.zeros(item.max() + 1, np.int64)
-    renumbered[item[first]] = numbers
-    if again := len(item) - len(first):
-        data.notes.append(
-            f"{'Warning: ' * (again < len(first) / 2)}{data.name}: {counted(again, 'trial')} repeat an item that the "
-            "person had met. Their times are fitted, but totals and answers count first tries only."
-        )
-    return Responses(trials.participants, exam, bounds, renumbered[item], trials.seconds, correct)

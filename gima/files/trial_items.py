@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gima.calibration.responses import Integers, Items, is_shuffled, ratio
-from gima.files.exam_tables import options_by_row
+from gima.files.exam_tables import options_by_row, without_numbers
 from gima.files.markup import without_html
 from gima.model.goals import MAX_COUNT
 from gima.model.statements import Lengths
@@ -56,7 +56,7 @@ def read_row_items(data: Data, option_roles: Sequence[str], by_text: bool, html:
     """With `by_text`, a statement's own words count before a `words` column."""
     role = "statement" if "statement" in data else "item"
     text, texts = data.distinct(role) if role in data else (np.full(len(data), -1), [])
-    texts = [without_html(own) if html else " ".join(own.split()) for own in texts]
+    texts = without_numbers(list(map(without_html, texts)) if html else texts)
     spellings: dict[str, int] = {}
     same = np.array([*(spellings.setdefault(own.casefold(), len(spellings)) for own in texts), -1])[text]
     words = np.array([*(len(own.split()) for own in texts), 0], float)[text]

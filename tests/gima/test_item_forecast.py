@@ -119,6 +119,12 @@ def test_a_part_of_the_exam_is_picked_by_code(pilot):
         gima.forecast(["2", "77"], calibration=fit.calibration)
 
 
+def test_a_whole_bank_is_not_passed_off_as_one_form():
+    frame = as_frame(simulated(40, 20)[1])
+    calibration = gima.calibrate(frame[frame["item"] % 2 == frame.participant % 2]).calibration
+    assert "took up to about 10" in gima.forecast(calibration=calibration, subjects=1_000).notes[0]
+
+
 def test_new_items_follow_their_words_and_widen_the_interval():
     truth, seconds, *_ = simulated(200, 30)
     words = np.random.default_rng(0).integers(4, 20, 30)

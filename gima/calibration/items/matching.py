@@ -1,25 +1,24 @@
-"""An exam's questions, found among a calibration's items or new to it."""
+"""An exam under a calibration: the times of its measured questions, and of its new ones."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
 from gima.calibration.items.calibration import ItemCalibration
+from gima.calibration.items.lookup import is_code, look_up
 from gima.calibration.items.people import People
 from gima.calibration.items.times import TimeModel
 from gima.calibration.responses import ASSUMED_WORDS, Integers, Mask
 from gima.model.question_paper import QuestionPaper
-from gima.model.statements import Item, Lengths, Question, count_words, split_item
+from gima.model.statements import Item, Lengths, count_words
 from gima.simulation.trends import Floats
-from workbench.errors import InputError, counted
-from workbench.reading.columns import listed
+from workbench.errors import counted
 from workbench.streams import stream
 
-_REWORDED = 0.6  # how alike two texts must be, for one code to mean one item
+_LONGER = 1.25  # than the pilot's usual sitting
 _LINE_ITEMS = 5  # fewer give no slope on words
 _UNKNOWN_SD = 0.5  # between items' intensities, if the calibration has too few to tell
 
@@ -40,19 +39,8 @@ class MatchedExam:
             known, lengths = np.arange(len(items)), items.lengths
             paper = QuestionPaper([_own(calibration, at) for at in known.tolist()], codes=items.codes)
         else:
-            known, lengths = np.array(list(_find(calibration, paper, notes))), count_words(paper.statements)
-            by_code = np.array([_is_code(item) for item in paper.statements])
-            if unknown := [str(paper.statements[at]) for at in np.flatnonzero(by_code & (known < 0)).tolist()]:
-                if by_code.all():
-                    raise InputError(
-                        f"The calibration has no item {listed(unknown[:5])}. Its items are {listed(items.codes[:10])}"
-                        f"{', …' * (len(items) > 10)}. Correct the code, or give a new item's text."
-                    )
-                notes.append(
-                    f"Warning: {listed(unknown[:5])} may be a code that the calibration lacks. It was timed as "
-                    "one word."
-                )
-            by_code &= known >= 0
+            known, lengths = look_up(items, paper, notes), count_words(paper.statements)
+            by_code = np.array(list(map(is_code, paper.statements))) & (known >= 0)
             lengths[by_code] = items.lengths[known[by_code]]
             statements = [
                 _own(calibration, at) if own else item
@@ -132,27 +120,26 @@ class MatchedExam:
             )
 
     def _cautions(self) -> Iterator[str]:
-        new = int((~self.measured).sum())
+        pilot, questions, new = self.calibration._pilot, len(self.known), int((~self.measured).sum())
+        if questions > _LONGER * (usual := np.quantile(np.diff(pilot.bounds), 0.9)):
+            yield (
+                f"Warning: this is for {questions:,} questions at one sitting, but the pilot's people took up to about "
+                f"{usual:,.0f}. To forecast one form of a bank, give a file of its items."
+            )
         if not new:
             return
         design, wanted = self._regression
-        basis = (
-            "is as long as its words suggest"
-            if design.shape[1] > 1
-            else "takes as long as the calibration's typical item"
-        )
+        by_words = design.shape[1] > 1
+        basis = "is as long as its words suggest" if by_words else "takes as long as the calibration's typical item"
+        mend = "" if any(pilot.items.texts) else " If some are its items, give their codes in an 'item' column."
         yield (
-            f"{'Warning: ' * (2 * new > len(self.known))}The calibration has no times for {new:,} of the "
-            f"{counted(len(self.known), 'question')}. Each {basis}, which holds only for questions of the same kind."
-            + " If some are its items, give their codes in an 'item' column."
-            * (not any(self.calibration._items.texts))
+            f"{'Warning: ' * (2 * new > questions)}The calibration has no times for {new:,} of the "
+            f"{counted(questions, 'question')}. Each {basis}, which holds only for questions of the same kind.{mend}"
         )
-        if design.shape[1] > 1 and (
-            outside := int(((wanted[:, 0] < design[:, 0].min()) | (wanted[:, 0] > design[:, 0].max())).sum())
-        ):
-            least, most = np.exp([design[:, 0].min(), design[:, 0].max()])
+        least, most = design[:, 0].min(), design[:, 0].max()
+        if outside := int(((wanted[:, 0] < least) | (wanted[:, 0] > most)).sum()):
             yield (
-                f"Warning: the calibration saw {least:.0f} to {most:.0f} words. This exam has "
+                f"Warning: the calibration saw {np.exp(least):.0f} to {np.exp(most):.0f} words. This exam has "
                 f"{counted(outside, 'new question')} outside that."
             )
 
@@ -176,53 +163,3 @@ class Clock:
 def _own(calibration: ItemCalibration, at: int) -> Item:
     items = calibration._items
     return items.texts[at][0] if items.texts[at] else int(items.lengths[at, 0]) or ASSUMED_WORDS
-
-
-def _is_code(item: Item) -> bool:
-    return isinstance(item, str) and len(item.split()) == 1
-
-
-def _plain(text: str) -> str:
-    return "".join(text.casefold().split())
-
-
-def _find(calibration: ItemCalibration, paper: QuestionPaper, notes: list[str]) -> Iterator[int]:
-    """Text counts before a code, since two exams may both number their questions from 1."""
-    items = calibration._items
-    by_code = {_plain(code): at for at, code in enumerate(items.codes)}
-    by_text: dict[str, list[int]] = {}
-    for at, wordings in enumerate(items.texts):
-        for wording in wordings:
-            by_text.setdefault(_plain(wording), []).append(at)
-    clashes, shared = [], []
-    for item, code in zip(paper.statements, paper.codes, strict=True):
-        text = split_item(item)[0]
-        text, coded = _plain(text) if isinstance(text, str) else "", by_code.get(_plain(code), -1)
-        same = by_text.get(text, [])
-        if len(same) > 1 and coded not in same and isinstance(item, Question):
-            same = [at for at in same if items.lengths[at, 1] == count_words([item])[0, 1]] or same
-        if len(same) > 1 and coded not in same:
-            shared.append(str(split_item(item)[0]))
-            yield -1
-        elif same:
-            yield coded if coded in same else same[0]
-        elif _is_code(item) and coded < 0:
-            yield by_code.get(text, -1)
-        elif coded < 0 or not text or _is_code(item) or not items.texts[coded] or _alike(text, items.texts[coded]):
-            yield coded
-        else:
-            clashes.append(code)
-            yield -1
-    if clashes:
-        notes.append(
-            f"Warning: the codes {listed(clashes[:5])} had other texts in the calibration, so they were taken "
-            "as new items."
-        )
-    if shared:
-        notes.append(
-            f"Warning: several items have the text {listed(shared[:1])}, so it was taken as new. Give an 'item' column."
-        )
-
-
-def _alike(text: str, wordings: Any) -> bool:
-    return any(SequenceMatcher(None, text[:300], _plain(own)[:300], False).ratio() >= _REWORDED for own in wordings)

@@ -1,0 +1,66 @@
+"""Find an exam's questions among a calibration's items, by their text or their code."""
+
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+
+import numpy as np
+
+from gima.calibration.responses import Integers, Items
+from gima.model.question_paper import QuestionPaper
+from gima.model.statements import Item, Question, count_words, split_item
+from workbench.errors import InputError
+from workbench.reading.columns import listed
+
+_REWORDED = 0.6  # how alike two texts must be, for one code to mean one item
+_DOUBTS = {
+    "reworded": "The items {} were found by their codes, though their text has changed a little.",
+    "clash": "Warning: the codes {} had other texts in the calibration, so they were taken as new items.",
+    "shared": "Warning: several items have the text {}, so it was taken as new. Give an 'item' column.",
+    "unknown": "Warning: {} may be a code that the calibration lacks. It was timed as a question of one word.",
+}
+
+
+def is_code(item: Item) -> bool:
+    return isinstance(item, str) and len(item.split()) == 1
+
+
+def look_up(items: Items, paper: QuestionPaper, notes: list[str]) -> Integers:
+    """Each question's item, or -1. Text counts before a code, since two exams may both number theirs from 1."""
+    by_code = {_plain(code): at for at, code in enumerate(items.codes)}
+    by_text: dict[str, list[int]] = {}
+    for at, wordings in enumerate(items.texts):
+        for wording in wordings:
+            by_text.setdefault(_plain(wording), []).append(at)
+    known, doubts = [], {kind: list[str]() for kind in _DOUBTS}
+    for item, code in zip(paper.statements, paper.codes, strict=True):
+        written = split_item(item)[0]
+        text, found = written if isinstance(written, str) else "", by_code.get(_plain(code), -1)
+        same = by_text.get(_plain(text), [])
+        if len(same) > 1 and found not in same and isinstance(item, Question):
+            same = [at for at in same if items.lengths[at, 1] == count_words([item])[0, 1]] or same
+        if same and found not in same:
+            found = same[0] if len(same) == 1 else -1
+            doubts["shared"] += [text] * (found < 0)
+        elif is_code(item) and found < 0:
+            found = by_code.get(_plain(text), -1)
+            doubts["unknown"] += [text] * (found < 0)
+        elif found >= 0 and not same and text and not is_code(item) and items.texts[found]:
+            found = found if _alike(text, items.texts[found]) else -1
+            doubts["clash" if found < 0 else "reworded"].append(code)
+        known.append(found)
+    if doubts["unknown"] and all(map(is_code, paper.statements)):
+        raise InputError(
+            f"The calibration has no item {listed(doubts['unknown'][:5])}. Its items are {listed(items.codes)}. "
+            "Correct the code, or give a new item's text."
+        )
+    notes += [_DOUBTS[kind].format(listed(own[:5])) for kind, own in doubts.items() if own]
+    return np.array(known)
+
+
+def _plain(text: str) -> str:
+    return "".join(text.casefold().split())
+
+
+def _alike(text: str, wordings: Sequence[str]) -> bool:
+    matchers = (SequenceMatcher(None, _plain(text)[:300], _plain(own)[:300], autojunk=False) for own in wordings)
+    return any(matcher.ratio() >= _REWORDED for matcher in matchers)

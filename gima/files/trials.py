@@ -1,0 +1,151 @@
+"""A file's rows as trials in the order taken, in the form that each model needs."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from gima.calibration.cycles.times import MAX_TRIALS, Times
+from gima.calibration.responses import MIN_PARTICIPANTS, MIN_TIMES, Integers, Responses
+from gima.files.answers import read_correct
+from gima.files.time_values import (
+    refuse_mixed_units,
+)
+from gima.files.trial_items import RowItems
+from gima.model.statements import MAX_STATEMENTS
+from gima.simulation.trends import Floats
+from workbench.errors import InputError, counted
+from workbench.reading import Data
+
+Model = Literal["items", "cycles"]
+
+
+@dataclass(frozen=True, eq=False)
+class Trials:
+    """The file's rows in the order taken, of the people who have a time."""
+
+    data: Data
+    rows: Integers
+    participants: list[str]
+    person: Integers
+    all_seconds: Floats  # by the file's rows
+
+    @classmethod
+    def timed(cls, data: Data, rows: Integers, person: Integers, labels: list[str], seconds: Floats) -> "Trials":
+        refuse_mixed_units(data, seconds, person, labels)
+        timed = np.bincount(person, ~np.isnan(seconds), len(labels)) > 0
+        if not timed.all():
+            data.notes.append(f"{data.name}: left out {counted(int((~timed).sum()), 'participant')} with no times.")
+        if (count := int((~np.isnan(seconds)).sum())) < MIN_TIMES or timed.sum() < MIN_PARTICIPANTS:
+            raise InputError(
+                f"{data.name} has {counted(count, 'time')} from {counted(int(timed.sum()), 'participant')}. "
+                f"A calibration needs at least {MIN_TIMES} from {MIN_PARTICIPANTS}, so that some can be held out."
+            )
+        rows = rows[timed[person[rows]]]
+        trials = cls(
+            data, rows, [labels[at] for at in np.flatnonzero(timed)], (timed.cumsum() - 1)[person[rows]], seconds
+        )
+        starts = trials.bounds[:-1]
+        if not (np.fmax.reduceat(trials.seconds, starts) > np.fmin.reduceat(trials.seconds, starts) * (1 + 1e-9)).any():
+            raise InputError(
+                f"{data.name}: no participant has two different times. Give a row for each trial, or, for total "
+                "times, only the columns of the participant and the time."
+            )
+        return trials
+
+    @property
+    def seconds(self) -> Floats:
+        return self.all_seconds[self.rows]
+
+    @property
+    def bounds(self) -> Integers:
+        return np.append(0, np.bincount(self.person).cumsum())
+
+
+def order_taken(data: Data, person: Integers) -> Integers:
+    """By the columns that number each of a person's trials once. Otherwise as in the file."""
+    last = "position" if "position" in data else "trial"
+    roles = [role for role in ("session", "round", last) if role in data]
+    for tried in (roles, roles[1:] if "session" in roles else [], roles[-1:] if last in roles else []):
+        try:
+            keys = np.array([person, *map(data.numbers, tried)])
+        except InputError:  # such as blocks that have names
+            continue
+        order = np.lexsort(keys[::-1])
+        if tried and not np.isnan(keys).any() and (last not in tried or np.diff(keys[:, order]).any(axis=0).all()):
+            data.notes.append(f"{data.name}: put each person's trials in order of {' and '.join(tried)}.")
+            return order
+    why = f", since {' and '.join(roles)} cannot order them" if roles else ""
+    warning = "Warning: " * ("position" in roles)
+    data.notes.append(f"{warning}{data.name}: took each person's trials in the order of their rows{why}.")
+    return np.argsort(person, kind="stable")
+
+
+def _items_repeat(trials: Trials, items: RowItems) -> bool:
+    """Whether most times are on items that several people took."""
+    if items.item is None:
+        return False
+    timed = ~np.isnan(trials.seconds)
+    item, person = items.item[trials.rows][timed], trials.person[timed]
+    other = np.zeros(item.max() + 1, np.int64)
+    other[item] = person
+    shared = np.bincount(item, person != other[item]) > 0
+    return bool(shared[item].mean() > 0.5)
+
+
+def suited_model(trials: Trials, items: RowItems, prefer: Model) -> Model:
+    if not items.lengths[trials.rows, 0].all():
+        return "items"
+    if not _items_repeat(trials, items):
+        return "cycles"
+    return "items" if len(trials.rows) > MAX_TRIALS else prefer
+
+
+def by_length(trials: Trials, items: RowItems) -> Times:
+    data, lengths = trials.data, items.lengths[trials.rows]
+    if len(lengths) > MAX_TRIALS:
+        raise InputError(
+            f"{data.name} has {len(lengths):,} trials, over the cycle model's limit of {MAX_TRIALS:,}. "
+            "Use fewer people, or --model items."
+        )
+    if not lengths[:, 0].any():
+        raise InputError(
+            f"{data.name}: each item is one word, like a code, and the cycle model needs its length. "
+            "Give its text or a 'words' column, or use --model items."
+        )
+    if not lengths[:, 0].all():
+        raise data.error(int(trials.rows[lengths[:, 0].argmin()]), "the cycle model needs its text or its words.")
+    times = Times(trials.participants, trials.bounds, lengths, trials.seconds)
+    if not 0.002 < (pace := np.nanmedian(times.seconds / lengths.sum(axis=1))) < 200:
+        raise InputError(f"{data.name}: the times come to {pace:.3g} s a word. Check --rt-unit and --rt-column.")
+    logs = np.log(times.seconds)
+    if far := int((abs(logs - times.person_means(logs)[times.person]) > np.log(5)).sum()):
+        data.notes.append(
+            f"{data.name}: kept {counted(far, 'time')} over 5 times longer or shorter than is usual for the person. "
+            "--rt-range leaves such times out."
+        )
+    return times
+
+
+def by_item(trials: Trials, items: RowItems, codes: list[str], correct_chosen: bool) -> Responses:
+    data = trials.data
+    if items.item is None or not _items_repeat(trials, items):
+        raise InputError(
+            f"{data.name}: the item model needs items that several people took. Give an 'item' column of codes, or "
+            "name it with --item-column. For items that never repeat, give their text and use --model cycles."
+        )
+    if (count := np.count_nonzero(np.bincount(items.item[trials.rows]))) > MAX_STATEMENTS:
+        raise InputError(f"{data.name} has {count:,} items, over the limit of {MAX_STATEMENTS:,}. Split the bank.")
+    correct = read_correct(data, items.item, ~np.isnan(trials.all_seconds), codes, correct_chosen)[trials.rows]
+    bounds, item = trials.bounds, items.item[trials.rows]
+    first = np.unique(trials.person * (item.max() + 1) + item, return_index=True)[1]
+    exam, numbers = items.in_exam_order(trials.rows[first], first - bounds[trials.person[first]] + 1)
+    renumbered = np.zeros(item.max() + 1, np.int64)
+    renumbered[item[first]] = numbers
+    if again := len(item) - len(first):
+        in_rounds = 2 * again >= len(first) and (items.texts or "round" in data)  # or codes begin again
+        data.notes.append(
+            f"{'Warning: ' * (not in_rounds)}{data.name}: {counted(again, 'trial')} repeat an item that the "
+            "person had met. Their times are fitted, but totals and answers count first tries only."
+        )
+    return Responses(trials.participants, exam, bounds, renumbered[item], trials.seconds, correct)
