@@ -104,11 +104,26 @@ def new_items(seed: int) -> dict[str, float]:
     }
 
 
-def uncalibrated() -> None:
+def gima_alone() -> None:
+    """Its level, its scatter and its learning, against people's."""
     frame = pd.read_csv(DATA / "trivia.csv").query("language == 'en'")
     forecast = gima.forecast(list(frame.statement.unique()), preparation=[0]).summary["median_s"]
     measured = frame.groupby("participant").rt.sum().median()
     show(f"Uncalibrated median for English trivia, over the measured {measured:.0f} s", f"{forecast / measured:.2f}")
+    for words in (8, 20):
+        trials = gima.simulate([words] * 10, subjects=100, rounds=1, sample=100).table("trials")
+        show(f"SD of GIMA's log times at {words} words", f"{np.log(trials.cycles).std():.2f}")
+    for name in NAMES:
+        sigma = fit_times(LogTimes.of(own := responses_of(name), own.timed, None)).model.sigma
+        show(f"SD of people's log times within an item, {name}", f"{np.sqrt(np.mean(sigma**2)):.2f}")
+    for model in ("cycles", "items"):
+        calibration = gima.calibrate(DATA / "trivia.csv", model=model).calibration
+        limits = gima.forecast(list(frame.statement.unique()[:56]), calibration=calibration, preparation=[0, 1])
+        first, second = limits.table("time_limits").query("method == 'model'").median_s
+        show(f"Trivia's second 56 trials over its first, by {model}", f"{second / first:.2f}")
+    everyone = pd.read_csv(DATA / "trivia.csv")
+    first, second = np.log(everyone.rt).groupby(everyone.session).mean()
+    show("The same, as measured", f"{np.exp(second - first):.2f}")
 
 
 def main() -> None:
@@ -135,7 +150,7 @@ def main() -> None:
         print(
             "\nItems that nobody took\n" + pd.DataFrame(pool.map(new_items, range(SPLITS))).mean().round(1).to_string()
         )
-    uncalibrated()
+    gima_alone()
 
 
 if __name__ == "__main__":

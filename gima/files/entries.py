@@ -9,6 +9,8 @@ from gima.model.statements import count_words, join_item
 
 GAP = "_____"  # where a missing word goes
 TRUTH = {"true": "true", "t": "true", "false": "false", "f": "false"}
+_LETTER_AND_TEXT = r"(?i)\(?([a-z])(?:[.):] | [-–(]).*"
+_LETTERS = r"(?i)([(\[]?[a-z][.)\]]*(?:(?: ?[,;&|] ?| and | )\(?[a-z]\)?)*)\.?"
 
 
 @dataclass
@@ -38,12 +40,11 @@ def as_question_paper(entries: Iterable[Entry]) -> QuestionPaper:
 
 def by_letters(written: str, options: Sequence[str]) -> list[str] | None:
     """The options meant by "B", "b) Paris" or "A and C"."""
-    match = re.fullmatch(
-        r"\(?([a-z])[.):] +.*|([(\[]?[a-z][.)\]]*(?:(?: ?[,;&|] ?| and | )\(?[a-z]\)?)*)\.?", written, re.I
-    )
+    written = re.sub(r"(?i)^(option|choice|answer) ", "", written)
+    match = re.fullmatch(_LETTER_AND_TEXT, written) or re.fullmatch(_LETTERS, written)
     if not match:
         return None
-    places = [ord(letter) - ord("a") for letter in re.findall(r"\b[a-z]\b", (match[1] or match[2]).lower())]
+    places = [ord(letter) - ord("a") for letter in re.findall(r"\b[a-z]\b", match[1].lower())]
     return [options[at] for at in places] if places and max(places) < len(options) else None
 
 

@@ -1,5 +1,7 @@
 """Read an exam in whichever format it comes, and say what was read."""
 
+import csv
+import io
 import os
 import re
 from collections import Counter
@@ -14,7 +16,7 @@ from gima.files.gift import is_gift, read_gift
 from gima.files.quiz_xml import read_package, read_xml
 from gima.files.typed_exams import TypedExam
 from gima.files.typed_lines import KEY, LETTERED, NUMBERED, classify
-from gima.files.word import DOCUMENT, word_lines
+from gima.files.word import DOCUMENT, word_lines, word_table
 from gima.files.xml_parts import unzip
 from gima.model.question_paper import QuestionPaper
 from gima.model.statements import MAX_STATEMENTS, Item, split_item
@@ -111,6 +113,10 @@ def _formatted(file: InputFile, lines: bool, told: list[str], remarks: list[str]
 def _zipped(file: InputFile, lines: bool, remarks: list[str]) -> tuple[str, list[Entry]] | None:
     parts = unzip(file)
     if DOCUMENT in parts:
+        if not lines and (rows := word_table(parts)):
+            csv.writer(table := io.StringIO()).writerows(rows)
+            grid = InputFile("its table", table.getvalue().encode())
+            return "Word", _tabled(grid, ExamColumns(None, ()), False, remarks, remarks, {})[1]
         written = word_lines(parts)
         return "Word", [Entry(tidy(line)) for line in written if line.strip()] if lines else _typed(written, remarks)
     if "content.xml" in parts:

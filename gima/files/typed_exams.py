@@ -15,6 +15,7 @@ from workbench.errors import counted
 from workbench.reading.columns import listed
 
 _MARKED_TRUTH = re.compile(r"(.*[.!]) (?:[-–] )?[(\[]?(TRUE|FALSE|True|False|T|F)[)\]]?")
+_RULES = re.compile(r"(instructions|directions|rules)( (to|for) \w+)?\W*$", re.IGNORECASE)  # numbered, but no questions
 _MOST_TITLES, _MOST_CLOSING = 15, 3  # sentences with no number
 
 
@@ -97,19 +98,24 @@ class TypedExam:
             if questions and _extends(questions[-1], line, below, structured):
                 continue
             is_aside = line.kind == "aside" and (structured or line.whole.startswith("# ") or "___" in line.whole)
-            if is_aside and not (below and below.kind == "option"):
+            if is_aside and (line.whole.endswith(":") or not (below and below.kind == "option")):
                 self._left_out.append(line.whole)
             else:
                 questions.append(_Question([line.text if line.kind == "bullet" else line.whole], line.row))
         titles = list(takewhile(lambda own: not (own.options or own.key or own.is_complete), questions))
         rest = questions[len(titles) :]
-        if len(titles) > 3 or not rest or not all(own.options for own in rest):
+        set_apart = len(titles) == 1 and len(rest) > 1 and [line.after_blank for line in lines[1:3]] == [True, False]
+        if len(titles) > 3 or not rest or not all(own.options or (set_apart and own.is_complete) for own in rest):
             return questions
         self._left_out[:0] = [" ".join(own.stem) for own in titles]
         return rest
 
     def _numbered(self, lines: list[Line]) -> Iterator[_Question]:
         starts = [at for at, line in enumerate(lines) if line.kind == "number"]
+        again = [at for at in starts[1:] if lines[at].label == 1]
+        if again and starts[0] and _RULES.search(lines[starts[0] - 1].whole) and not _has_answers(lines[: again[0]]):
+            self._left_out += [line.whole for line in lines[: again[0]]]
+            lines, starts = lines[again[0] :], [at - again[0] for at in starts if at >= again[0]]
         yield from self._between(lines[: starts[0]], most=_MOST_TITLES)
         for start, end in pairwise([*starts, len(lines)]):
             first, *rest = lines[start:end]
@@ -177,6 +183,10 @@ def _extends(question: _Question, line: Line, below: Line | None, structured: bo
     return True
 
 
+def _has_answers(lines: list[Line]) -> bool:
+    return any(line.kind in ("option", "key") or line.whole.endswith("?") for line in lines)
+
+
 def _runs_on(line: Line) -> bool:
     return not line.after_blank and line.whole[0].islower()
 
@@ -233,8 +243,12 @@ def _is_numbered(lines: list[Line]) -> bool:
 def _bulleted_options(lines: list[Line], numbered: bool) -> None:
     """Bullets are options below a question, and statements below a title."""
     runs = [(bulleted, list(run)) for bulleted, run in groupby(lines, lambda line: line.kind == "bullet")]
-    for (_, above), (bulleted, run) in pairwise(runs):
+    for (_, above), (bulleted, run), (_, below) in zip(runs, runs[1:], [*runs[2:], (False, [])], strict=False):
         if not bulleted:
+            continue
+        if below and below[0].kind == "option" and below[0].label == 1:  # a list within the question
+            for line in run:
+                line.becomes_plain()
             continue
         sentences = all(ENDS_A_SENTENCE.search(line.text) for line in run)
         asks = above[-1].text.endswith("?") or any(line.starred != run[0].starred for line in run)

@@ -3,17 +3,20 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import Literal
 
 from gima.files.entries import tidy
 
-# 1.  1)  (1)  1 -  Q1.  Question 1, but not 1.5
+# 1.  1)  (1)  1 -  Q1.  Question 1  Q:  2.1 Why, and those after a blank for the answer. Not 1.5 times
 NUMBERED = re.compile(
-    r"(?:(?:question|item|problem|q|no)\.? ?#?(?P<named>\d{1,5})(?: ?[.):–-](?!\d)|\s|$)"
+    r"(?:(?:_{2,}|t[\s/]+f)\s*)?"
+    r"(?:(?:question|item|problem|q|no)\.? ?#?(?P<named>\d{1,5})(?: ?[.):–-](?!\d)|\s|$)|(?:question|q) ?:"
+    r"|\d\d?\.(?P<minor>\d\d?)\.?\s(?=(?-i:[A-Z]))"
     r"|(?P<open>[(\[#]?)(?P<number>\d{1,5})(?P<close>\.\)|\.(?![\d.])|[)\]]|:\s|\s[-–]\s|\t))\s*",
     re.IGNORECASE,
 )
+_ROMAN = re.compile(r"\(?(?:i{1,3}|iv|vi{0,3})[.)] ")
 # a)  (a)  A.  A -  *b), but not e.g.
 LETTERED = re.compile(
     r"(?P<star>[*✓✔+=]\s*)?[(\[]?(?P<letter>[A-Za-z])(?:\.\)|[)\]]|[.:](?=\s|$|[A-Z0-9][^.])|\s[-–]\s|\t)\s*"
@@ -36,7 +39,8 @@ KEY = re.compile(
 )
 _ASIDE = re.compile(
     r"(explanation|feedback|rationale|points?|pts|marks?|difficulty|dif|topic|ref|reference|title|type|category|"
-    r"objective|obj|name|date|class) ?:.*|[(\[]?\d+ (points?|pts|marks?)[)\]]?|#+ .*|[\W_]+"
+    r"objective|obj|name|date|class) ?:.*|(options|choices):?|(@|\.\.\.) .*|"
+    r"[(\[]?\d+ (points?|pts|marks?)[)\]]?|#+ .*|[\W_]+"
     r"|\W*(true|t)\W+(or )?(false|f)\W*|(part|section) (\d+|[a-z]|[ivx]+)\b ?([:.–(-].*)?",
     re.IGNORECASE,
 )
@@ -47,6 +51,7 @@ _LISTED_KEY = re.compile(r"(\d{1,5})\W{0,4}(true|false|[a-z](?: ?[,&] ?[a-z])*)\
 ENDS_A_SENTENCE = re.compile(r"[.?!:…。？][\"'”’)]*$")
 MOST_UNMARKED = 8  # options, where no letter or bullet shows them
 _LONGEST_SPLIT = 5_000  # characters. Splitting a line takes time by their square
+_UNNUMBERED = "Q:"  # the style of questions that are marked but not counted
 
 Kind = Literal["number", "letter", "bullet", "option", "key", "aside", "plain"]
 
@@ -76,7 +81,13 @@ def classify(written: Iterable[str]) -> list[Line]:
             line.after_blank, line.indented, line.row, blank = blank, raw[:1].isspace(), row, False
         blank = blank or not raw.strip()
     _numbered_options(lines)
+    _sort_columns(lines)
     _lettered_options(lines)
+    for above, line in pairwise(lines):
+        if line.kind == "plain" and (roman := _ROMAN.match(line.whole)):
+            line.kind, line.text = "bullet", line.whole[roman.end() :]
+        elif line.kind == "plain" and above.style == _UNNUMBERED and line.whole.startswith("A:"):
+            line.kind, line.text = "key", line.whole[2:].strip()
     return lines
 
 
@@ -84,8 +95,9 @@ def _line(raw: str) -> Line:
     whole = tidy(raw)
     bare = re.sub(r"^(#+ )?\*\*(.+?)\*\*|^#+ ", r"\2", raw)  # Markdown's bold and headings
     if number := NUMBERED.match(bare):
-        style = "named" if number["named"] else number["open"] + number["close"].strip()
-        return Line(whole, "number", tidy(bare[number.end() :]), int(number["named"] or number["number"]), style)
+        label, style = number["named"] or number["minor"] or number["number"] or 1, number.lastgroup or _UNNUMBERED
+        style = number["open"] + number["close"].strip() if number["number"] else style
+        return Line(whole, "number", tidy(bare[number.end() :]), int(label), style)
     if key := KEY.fullmatch(tidy(bare)):
         return Line(whole, "key", key["key"].strip("* "))
     bullet = _BULLET.match(raw)
@@ -124,13 +136,23 @@ def _place(mark: re.Match[str]) -> int:
 def _is_next_option(marks: list[re.Match[str]], mark: re.Match[str]) -> bool:
     """'Both (a) and (b)' and 'A. Lincoln met B. Franklin' are text."""
     between, bracketed = mark.string[marks[-1].end() : mark.start()], bool(mark[1])
-    if _place(mark) != _place(marks[-1]) + 1 or bracketed != bool(marks[-1][1]):
+    set_apart, step = between.endswith(("  ", "\t")), _place(mark) - _place(marks[-1])
+    if step not in ((1, 2, 3) if set_apart else (1,)) or bracketed != bool(marks[-1][1]):
         return False
     if between.strip() in ("", "and", "or", "nor", ","):
         return False
-    set_apart = between.endswith(("  ", "\t"))
     has_a_third = any(_place(later) == _place(mark) + 1 for later in _INLINE.finditer(mark.string, mark.end()))
     return bracketed or set_apart or has_a_third or len(marks) > 1
+
+
+def _sort_columns(lines: list[Line]) -> None:
+    """Options in two columns may run down them, so that a line holds A and C."""
+    at = 0
+    for lettered, group in groupby(list(lines), lambda line: line.kind == "letter"):
+        run = list(group)
+        if lettered and sorted(line.label for line in run) == list(range(1, len(run) + 1)):
+            lines[at : at + len(run)] = sorted(run, key=lambda line: line.label)
+        at += len(run)
 
 
 def _lettered_options(lines: list[Line]) -> None:
@@ -155,7 +177,7 @@ def _lettered_options(lines: list[Line]) -> None:
             else:
                 line.becomes_plain()
             since = 0
-        elif line.kind != "plain" or line.after_blank or (since := since + 1) > 3:
+        elif line.kind not in ("plain", "aside") or line.after_blank or (since := since + 1) > 3:
             close()
     close()
 

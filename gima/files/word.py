@@ -1,6 +1,7 @@
 """A Word document as typed lines. Its automatic numbers and letters are not in its text, so they are put back."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import count
@@ -25,18 +26,7 @@ class _Paragraph:
 
 def word_lines(parts: Mapping[str, bytes]) -> list[str]:
     paragraphs = list(_Document(parts).paragraphs())
-    listed = [own for own in paragraphs if own.format]
-    numbered = [own for own in listed if own.format.startswith("decimal")]
-    if (
-        not numbered
-        and len({own.depth for own in listed}) > 1
-        and not any(NUMBERED.match(own.text) for own in paragraphs)
-    ):
-        numbered = listed  # questions and options are both bulleted
-    outermost = min((own.depth[0] for own in numbered), default=0)
-    questions = {(own.format, own.depth) for own in numbered if own.depth[0] == outermost}
-    if numbered is listed:
-        questions = {min(questions, key=lambda kind: kind[1])}
+    questions = _lists_of_questions(paragraphs)
     lines, numbers = [], count(1)
     for own in paragraphs:
         if (own.format, own.depth) in questions:
@@ -48,6 +38,30 @@ def word_lines(parts: Mapping[str, bytes]) -> list[str]:
         else:
             lines.append(f"*{own.text}" if own.stressed and LETTERED.match(own.text) else own.text)
     return "\n".join(lines).split("\n")
+
+
+def _lists_of_questions(paragraphs: list[_Paragraph]) -> set[tuple[str, tuple[int, int]]]:
+    """The outermost numbered lists. Those within them, or set further in and far longer, hold options."""
+    sizes = Counter((own.format, own.depth) for own in paragraphs if own.format)
+    kinds = [kind for kind in sizes if kind[0].startswith("decimal")]
+    if not kinds and len({depth for _, depth in sizes}) > 1 and not any(NUMBERED.match(own.text) for own in paragraphs):
+        return {min(sizes, key=lambda kind: kind[1])}  # questions and options are both bulleted
+    outer = min(kinds, key=lambda kind: kind[1], default=("", (0, 0)))
+    return {own for own in kinds if own[1] == outer[1] or (own[1][0] == outer[1][0] and sizes[own] < 2 * sizes[outer])}
+
+
+def word_table(parts: Mapping[str, bytes]) -> list[list[str]]:
+    """The rows of a document that is mostly a grid, with a question in each row. Otherwise none."""
+    body = parse_xml(parts[DOCUMENT])
+    rows = [[" ".join(map(_text, cell.iter("p"))) for cell in row.findall("tc")] for row in body.iter("tr")]
+    rows = [row for row in rows if sum(map(bool, row)) > 2]
+    mostly = 2 * sum(len(cell) for row in rows for cell in row) > len(_text(body))
+    return rows if len(rows) > 1 and mostly and not any(LETTERED.match(row[0]) for row in rows) else []
+
+
+def _text(holder: Element) -> str:
+    inside = descend(holder, _UNSEEN)
+    return "".join((own.text or "") if own.tag == "t" else _MARKS.get(own.tag, "") for own in inside).strip()
 
 
 def _value(holder: Element | None, path: str) -> str | None:
@@ -93,7 +107,7 @@ class _Document:
 
     def _paragraph(self, paragraph: Element) -> _Paragraph:
         inside = list(descend(paragraph, _UNSEEN))
-        text = "".join((own.text or "") if own.tag == "t" else _MARKS.get(own.tag, "") for own in inside).strip()
+        text = _text(paragraph)
         if not text and any(own.tag in ("drawing", "pict", "object") for own in inside):
             text = "[picture]"
         runs = [run for run in inside if run.tag == "r" and len((run.findtext("t") or "").strip(" .)")) > 1]

@@ -107,6 +107,8 @@ def test_any_numbers_with_any_options(number, option, gap):
                 "ANSWER: {A}",
                 "Correct answer: {A}",
                 "Ans. {a}",
+                "Answer: Option {A}",
+                "Answer: {A} (see page 2)",
                 "Answer - ({a})",
                 "Key: {A}) {text}",
                 "Answer: {text}",
@@ -137,6 +139,12 @@ def test_keys_are_kept_and_not_timed(number, form):
     [
         "1. Which planet\nis red?\na) Mars\nb) The\n   Earth\nc) Venus\n\nPart B\n\n2. Why does ice\nfloat on "
         "water?\n\na) It is cold\n\nb) It is less\ndense\n\nc) It is solid\n\nGood luck!",
+        f"Instructions:\n1. Use a pen.\n2. Do not talk.\n\n{typed()}",
+        typed("Question: ").replace("?\n", "?\nOptions:\n"),
+        typed("3.{n} "),
+        typed("____ {n}. "),
+        typed(option="{k}* {text}").replace("1* ", "i) ").replace("2* ", "ii) ").replace("3* ", "iii) "),
+        f"1. {RED}\nA. Mars   C. Venus\nB. The Earth\n2. {ICE}\nA. It is cold\tC. It is solid\nB. It is less dense",
         f"1. {RED} a) Mars b) The Earth c) Venus\n2. {ICE} (a) It is cold (b) It is less dense (c) It is solid",
         f"{RED}\nMars\nThe Earth\nVenus\n\n{ICE}\nIt is cold\nIt is less dense\nIt is solid",
         f"1. {RED}\nMars\nThe Earth\nVenus\n2. {ICE}\nIt is cold\nIt is less dense\nIt is solid",
@@ -182,6 +190,22 @@ def test_a_list_of_statements_loses_only_its_markers(form):
 def test_true_or_false_keys():
     paper, _ = read("True or false?\n\n1. Cats can purr. (T)\n2. Dogs can fly.\nAnswer: False\n3. Owls can hoot.\tTRUE")
     assert paper == QuestionPaper(["Cats can purr.", "Dogs can fly.", "Owls can hoot."], ["true", "false", "true"])
+
+
+def test_questions_with_typed_answers_and_lists_of_their_own():
+    assert read("Q: Who won?\nA: Ann\n\nQ: Who lost?\nA: Bo")[0] == QuestionPaper(
+        ["Who won?", "Who lost?"], ["Ann", "Bo"]
+    )
+    assert read("1. Of these:\n- x\n- y\na) one\nb) both")[0].statements == (
+        Question("Of these: - x - y", ["one", "both"]),
+    )
+    assert read("Biology quiz\n\nCats can purr.\nDogs can fly.")[0].statements == ("Cats can purr.", "Dogs can fly.")
+
+
+def test_a_word_table_is_read_as_a_table():
+    rows = [["Question", "A", "B", "C", "Answer"], [*ROWS[0], "A"], [*ROWS[1], "B"]]
+    body = "".join(f"<tr>{''.join(f'<tc><p><r><t>{cell}</t></r></p></tc>' for cell in row)}</tr>" for row in rows)
+    assert read(zipped({"word/document.xml": f"<tbl>{body}</tbl>"})) == (QuestionPaper(QUIZ, KEYS), [])
 
 
 def test_a_wrapped_line_may_begin_like_a_number():

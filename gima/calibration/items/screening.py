@@ -8,7 +8,7 @@ import numpy as np
 from gima.calibration.responses import Mask, Responses, ratio
 from gima.simulation.trends import Floats
 
-RAPID_SHARE_OF_MEAN, RAPID_SECONDS = 0.1, 10  # Wise and Ma's (2012) threshold
+RAPID_SHARE_OF_MEAN, RAPID_SECONDS = 0.1, 10
 GUESSER_SHARE = 0.1
 
 
