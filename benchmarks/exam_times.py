@@ -24,8 +24,8 @@ from gima.calibration.totals import TotalsCalibration
 from gima.files.times import read_times
 
 DATA = Path(os.environ.get("GIMA_LAB_REFERENCE_DATA") or Path(__file__).resolve().parents[2] / "shared/data") / "exams"
-NAMES = ("pisa", "chess", "credential", "trivia")
-SPLITS = int(sys.argv[1]) if sys.argv[1:] else 40
+NAMES = sys.argv[1:] or ["pisa", "chess", "credential", "trivia"]
+SPLITS = 40
 LIMITS = {50: "median_s", 90: "limit_for_share_s", 95: "p95_s"}
 
 

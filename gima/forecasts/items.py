@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from gima.calibration.scoring import MEASURED_PEOPLE
 from gima.forecasts.examinees import Examinees
 from gima.forecasts.limits import ASKED, Finishing, Forecast, slowest_first, with_measured
 from gima.forecasts.wording import clock, percent
@@ -93,6 +94,11 @@ class ItemForecast(Forecast):
             yield (
                 "If the pilot had a time limit, people may have paced themselves to it, which so few cannot show. "
                 "The model's limit can then be a fifth too long, and its interval does not allow for that."
+            )
+        if model.people < MEASURED_PEOPLE:
+            yield (
+                "A pilot this small can miss how its slowest people differ, so on real exams its intervals are "
+                "too narrow."
             )
         if model.cap:
             yield f"Each question is cut off at {clock(model.cap)}, as in the pilot."

@@ -66,9 +66,7 @@ class Refining:
                 continue
             tried = self._add(name, best)
             gain = self.gain(tried, best)
-            # A quarter of the interval's width is one standard error.
-            least = max((gain[2] - gain[1]) / 4, _LEAST_TAILS_GAIN * (name == TAILS))
-            trials.append(Trial(name, bool(gain[0] > least), gain))
+            trials.append(Trial(name, _pays(name, gain), gain))
             best = tried if trials[-1].kept else best
         return standard, best, trials
 
@@ -113,6 +111,13 @@ class Refining:
         for fold, fitted in enumerate(fits):
             likelihoods[self.folds == fold] = log_likelihoods(fitted.model, self.times.only(self.folds == fold))
         return Candidate(refinements, fits, likelihoods)
+
+
+def _pays(name: str, gain: tuple[float, float, float]) -> bool:
+    """A cap is there to be seen, so it stays unless it clearly loses. The others must earn their place."""
+    mean, low, high = gain
+    error = (high - low) / 4
+    return high > 0 if name == CAP else mean > max(error, _LEAST_TAILS_GAIN * (name == TAILS))
 
 
 def deal(times: LogTimes, rng: np.random.Generator) -> Integers:

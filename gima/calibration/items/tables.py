@@ -133,7 +133,7 @@ def refinements_table(fitting: ItemFitting) -> Table:
         "refinements",
         rows(),
         caption="What each adds to the held-out log-likelihood of those kept before it, in nats a trial, with a 95% "
-        "interval. One is kept if its gain is over its standard error.",
+        "interval. One is kept if its gain is over its standard error, and a cap unless it clearly loses.",
     )
 
 
