@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gima.calibration.responses import Integers, Items, is_shuffled, ratio
+from gima.files.entries import tidy
 from gima.files.exam_tables import options_by_row, without_numbers
 from gima.files.markup import without_html
 from gima.model.goals import MAX_COUNT
@@ -56,9 +57,10 @@ def read_row_items(data: Data, option_roles: Sequence[str], by_text: bool, html:
     """With `by_text`, a statement's own words count before a `words` column."""
     role = "statement" if "statement" in data else "item"
     text, texts = data.distinct(role) if role in data else (np.full(len(data), -1), [])
-    texts = without_numbers(list(map(without_html, texts)) if html else texts)
+    texts = list(map(without_html if html else tidy, texts))
     spellings: dict[str, int] = {}
     same = np.array([*(spellings.setdefault(own.casefold(), len(spellings)) for own in texts), -1])[text]
+    texts = without_numbers(texts)  # a number may be all that tells two items apart, but it is not read
     words = np.array([*(len(own.split()) for own in texts), 0], float)[text]
     options = options_by_row(data, option_roles) if option_roles else None
     item: Integers | None = np.where(same < 0, len(spellings), same) if texts else None

@@ -129,7 +129,7 @@ def test_new_items_follow_their_words_and_widen_the_interval():
     truth, seconds, *_ = simulated(200, 30)
     words = np.random.default_rng(0).integers(4, 20, 30)
     frame = as_frame(seconds * np.exp(0.6 * (3.5 - truth.intensity)) * (words / 10) ** 0.5)
-    texts = [f"Item{at} " + "word " * (count - 1) for at, count in enumerate(words)]
+    texts = [f"Topic{at} " + "word " * (count - 1) for at, count in enumerate(words)]
     fit = gima.calibrate(frame.assign(statement=texts * 200), model="items")
     items, exam = (
         fit.table("items"),

@@ -77,6 +77,11 @@ def test_jspsych_stimuli_lose_their_html_and_position_orders_the_items():
     assert read_times(AWKWARD / "times-position.csv").items.codes == list("654321")
 
 
+def test_a_questions_number_tells_it_apart_but_is_no_word():
+    frame = CLEAN.assign(question=CLEAN["item"].map("{}. Which is right?".format)).drop(columns="item")
+    assert read_times(frame).items.lengths[:, 0].tolist() == [3] * 6
+
+
 def test_a_missing_row_does_not_reorder_the_exam():
     assert read_times(CLEAN.drop([0, 1, 8])).items.codes == list("123456")
 

@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 import numpy as np
 
 from gima.calibration.responses import Integers, Items
+from gima.files.exam_tables import without_numbers
 from gima.model.question_paper import QuestionPaper
 from gima.model.statements import Item, Question, count_words, split_item
 from workbench.errors import InputError
@@ -32,10 +33,9 @@ def look_up(items: Items, paper: QuestionPaper, notes: list[str]) -> Integers:
         for wording in wordings:
             by_text.setdefault(_plain(wording), []).append(at)
     known, doubts = [], {kind: list[str]() for kind in _DOUBTS}
-    for item, code in zip(paper.statements, paper.codes, strict=True):
-        written = split_item(item)[0]
-        text, found = written if isinstance(written, str) else "", by_code.get(_plain(code), -1)
-        same = by_text.get(_plain(text), [])
+    texts = [text if isinstance(text, str) else "" for text, _ in map(split_item, paper.statements)]
+    for item, code, text, bare in zip(paper.statements, paper.codes, texts, without_numbers(texts), strict=True):
+        found, same = by_code.get(_plain(code), -1), by_text.get(_plain(text)) or by_text.get(_plain(bare), [])
         if len(same) > 1 and found not in same and isinstance(item, Question):
             same = [at for at in same if items.lengths[at, 1] == count_words([item])[0, 1]] or same
         if same and found not in same:
