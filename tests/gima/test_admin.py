@@ -169,3 +169,14 @@ def test_the_form_takes_goals_beside_the_defaults_that_they_replace(client, cli,
     assert "takes the place of" in client.post(address, shown | {"deeds": 3}).text
     assert client.post(address, shown).status_code == 302
     assert [Run.objects.get().params[name] for name in ("goals", "influence", "deeds")] == ["reflective", None, None]
+
+
+def test_saving_only_a_description_leaves_the_statements_as_stored(client, exam, tmp_path):
+    lines = ["Which is red?", "A) Mars", "B) Venus", "ANSWER: A"]
+    (path := tmp_path / "lines.txt").write_text("\n".join(lines))
+    exam(path, "--lines", "--save-exam", "quiz")
+    address = f"/admin/gima/exam/{Exam.objects.get(name='quiz').pk}/change/"
+    text = client.get(address).context["adminform"].form["text"].value()
+    client.post(address, {"name": "quiz", "description": "Planets", "text": text.replace("\n", "\r\n")})
+    stored = Exam.objects.get(name="quiz")
+    assert (stored.description, stored.items()) == ("Planets", lines)
