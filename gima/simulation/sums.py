@@ -105,12 +105,14 @@ class Timing:
 
 def fold(pieces: Iterable[Mapping[str, Any]], cycle_ms: float) -> tuple[Tally, Timing]:
     """From `Plan.piece`."""
-    sums: dict[str, Tally] = {}
-    for piece in pieces:
-        cycles = {name: value for name, value in piece.items() if name != "timed"}
-        for name, values in ({"cycles": cycles} | {name: piece[name] for name in piece.keys() - cycles.keys()}).items():
-            sums[name] = sums[name] + Tally(**values) if name in sums else Tally(**values)
-    return sums["cycles"], Timing(sums["timed"], 1) if "timed" in sums else Timing(sums["cycles"], cycle_ms)
+    tally: Tally | None = None
+    timed: Tally | None = None
+    for piece in map(dict, pieces):
+        if values := piece.pop("timed", None):
+            timed = timed + Tally(**values) if timed else Tally(**values)
+        tally = tally + Tally(**piece) if tally else Tally(**piece)
+    assert tally
+    return tally, Timing(timed, 1) if timed else Timing(tally, cycle_ms)
 
 
 def with_squares(values: Floats) -> Floats:
