@@ -14,12 +14,12 @@ from plain_learner import Floats, log_joint, plain_trials
 from scipy.optimize import minimize
 
 import controllability
-from controllability.fitting import fit_person
-from controllability.learners import LEARNERS, Learner
-from controllability.parameters import PARAMETERS
-from controllability.posterior import Posterior
-from controllability.trials import Trials
-from controllability.trials_file import read_trials
+from controllability.estimation.fitting import fit_person
+from controllability.estimation.posterior import Posterior
+from controllability.files.trials import read_trials
+from controllability.model.learners import LEARNERS, Learner
+from controllability.model.parameters import PARAMETERS
+from controllability.model.trials import Trials
 
 
 def baseline(person: Trials, learner: Learner) -> tuple[float, float]:

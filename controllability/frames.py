@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from controllability.comparison import compare_models
-from controllability.fits_file import read_fits
-from controllability.fitting import fit_person, values_of
-from controllability.learners import LEARNERS, Learner, learners_of
-from controllability.simulation import Population, play, trials_of
-from controllability.task import Task
-from controllability.traces import REGRESSORS, trace_of
-from controllability.trials_file import read_trials
+from controllability.estimation.comparison import compare_models
+from controllability.estimation.fitting import fit_person, values_of
+from controllability.files.fits import read_fits
+from controllability.files.trials import read_trials
+from controllability.model.learners import LEARNERS, Learner, learners_of
+from controllability.model.simulation import Population, play, trials_of
+from controllability.model.task import Task
+from controllability.model.traces import REGRESSORS, trace_of
 from workbench.errors import InputError
 from workbench.reading import Source
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from controllability.behaviour import MEASURES, OFFSETS, REVERSALS
-from controllability.task import CONTROLLABLE, Floats
-from controllability.traces import Trace
-from controllability.trials import Trials
+from controllability.analysis.behaviour import MEASURES, OFFSETS, REVERSALS
+from controllability.model.task import CONTROLLABLE, Floats
+from controllability.model.traces import Trace
+from controllability.model.trials import Trials
 from workbench import Axis, Band, Chart, InputError, Line, Scatter, Table
 from workbench.charts import Layer
 from workbench.errors import suggest

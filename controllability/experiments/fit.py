@@ -5,10 +5,10 @@ from typing import Self
 
 from pydantic import Field, model_validator
 
-from controllability.design_file import read_design
+from controllability.estimation.fitting import fit_person
 from controllability.experiments.course_charts import charted
 from controllability.experiments.fit_report import FitReport
-from controllability.experiments.shared import (
+from controllability.experiments.parameters import (
     FITTED_TRIALS_A_SECOND,
     RULE_KNOWLEDGE,
     Model,
@@ -16,10 +16,10 @@ from controllability.experiments.shared import (
     TrialsParameters,
     load_kernels,
 )
-from controllability.fitting import fit_person
-from controllability.learners import LEARNERS, learners_of
-from controllability.trials import Trials
-from controllability.trials_file import read_trials
+from controllability.files.design import read_design
+from controllability.files.trials import read_trials
+from controllability.model.learners import LEARNERS, learners_of
+from controllability.model.trials import Trials
 from workbench import Context, Experiment, Result, Submission, Values, Work
 
 

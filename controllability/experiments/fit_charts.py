@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from controllability.differences import Test, group_tests
-from controllability.task import Codes, Floats
+from controllability.analysis.differences import Test, group_tests
+from controllability.model.task import Codes, Floats
 from workbench import Axis, Bars, Chart, Line, Scatter, Table
 from workbench.intervals import ENDS
 

@@ -5,18 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from controllability import response_times
-from controllability.behaviour import around_reversals, by_pair, mean_known
-from controllability.comparison import compare_models
-from controllability.differences import covariate_tests, group_tests
+from controllability.analysis import response_times
+from controllability.analysis.behaviour import around_reversals, by_pair, mean_known
+from controllability.analysis.differences import covariate_tests, group_tests
+from controllability.estimation.comparison import compare_models
+from controllability.estimation.fitting import values_of
 from controllability.experiments import fit_charts
 from controllability.experiments.course_charts import reversal_charts, reversals_table, trace_chart
-from controllability.fitting import values_of
-from controllability.learners import LEARNERS
-from controllability.parameters import PARAMETERS
-from controllability.task import Codes, Floats, above_chance
-from controllability.traces import trace_of
-from controllability.trials import Trials
+from controllability.model.learners import LEARNERS
+from controllability.model.parameters import PARAMETERS
+from controllability.model.task import Codes, Floats, above_chance
+from controllability.model.traces import trace_of
+from controllability.model.trials import Trials
 from workbench import InputError, Result, Table
 from workbench.charts import Figure
 from workbench.errors import counted

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from controllability.comparison import compare_models
-from controllability.differences import correlation
-from controllability.experiments.shared import FITTED_TRIALS_A_SECOND, Models, SimulationParameters, load_kernels
-from controllability.fitting import fit_person
-from controllability.learners import LEARNERS, learners_of
-from controllability.parameters import PARAMETERS, SYMBOLS
-from controllability.simulation import PAIR_TRIALS, play, trials_of
+from controllability.analysis.differences import correlation
+from controllability.estimation.comparison import compare_models
+from controllability.estimation.fitting import fit_person
+from controllability.experiments.parameters import FITTED_TRIALS_A_SECOND, Models, SimulationParameters, load_kernels
+from controllability.model.learners import LEARNERS, learners_of
+from controllability.model.parameters import PARAMETERS, SYMBOLS
+from controllability.model.simulation import PAIR_TRIALS, play, trials_of
 from workbench import Axis, Chart, Context, Experiment, HeatMap, Line, Result, Scatter, Table, Values, Work
 from workbench.intervals import bounded, wilson
 

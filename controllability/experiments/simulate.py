@@ -6,16 +6,16 @@ from typing import Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from controllability.behaviour import MEASURES, around_reversals, by_pair, mean_known, pairs_of
+from controllability.analysis.behaviour import MEASURES, around_reversals, by_pair, mean_known, pairs_of
 from controllability.experiments.course_charts import reversal_charts, reversals_table, trace_chart
-from controllability.experiments.shared import Model, SimulationParameters, load_kernels
-from controllability.information import mutual_information, transfer_entropy
-from controllability.learners import LEARNERS
-from controllability.parameters import PARAMETERS
-from controllability.simulation import PAIR_TRIALS, play, trials_of
-from controllability.task import CONTROLLABLE, RULES, Floats
-from controllability.traces import trace_of
-from controllability.trials import Trials
+from controllability.experiments.parameters import Model, SimulationParameters, load_kernels
+from controllability.model.information import mutual_information, transfer_entropy
+from controllability.model.learners import LEARNERS
+from controllability.model.parameters import PARAMETERS
+from controllability.model.simulation import PAIR_TRIALS, play, trials_of
+from controllability.model.task import CONTROLLABLE, RULES, Floats
+from controllability.model.traces import trace_of
+from controllability.model.trials import Trials
 from workbench import Axis, Chart, Context, Experiment, Line, Result, Table, Values, Work
 from workbench.errors import counted
 from workbench.intervals import bounded, mean_interval

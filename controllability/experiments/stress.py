@@ -6,12 +6,12 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
+from controllability.analysis.stress import ANXIETY, ARBITRATOR, TESTS, Stress, study_tests
 from controllability.experiments.fit_charts import with_interval
-from controllability.experiments.shared import Arbitrating, SimulationParameters, load_kernels
-from controllability.learners import LEARNERS
-from controllability.simulation import PAIR_TRIALS
-from controllability.stress import ANXIETY, ARBITRATOR, TESTS, Stress, study_tests
-from controllability.task import Floats
+from controllability.experiments.parameters import Arbitrating, SimulationParameters, load_kernels
+from controllability.model.learners import LEARNERS
+from controllability.model.simulation import PAIR_TRIALS
+from controllability.model.task import Floats
 from workbench import Axis, Band, Chart, Context, Experiment, Line, Result, Scatter, Table, Values, Work
 from workbench.charts import Layer
 from workbench.intervals import bounded, wilson

@@ -6,16 +6,16 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from controllability.bids import check_labels, events_archive
+from controllability.estimation.fitting import fit_person, values_of
 from controllability.experiments.course_charts import charted, trace_chart
-from controllability.experiments.shared import FITTED_TRIALS_A_SECOND, Model, TrialsParameters, load_kernels
-from controllability.fits_file import read_fits
-from controllability.fitting import fit_person, values_of
-from controllability.learners import LEARNERS, learners_of
-from controllability.parameters import PARAMETERS
-from controllability.traces import REGRESSORS, trace_of
-from controllability.trials import Trials
-from controllability.trials_file import read_trials
+from controllability.experiments.parameters import FITTED_TRIALS_A_SECOND, Model, TrialsParameters, load_kernels
+from controllability.files.bids import check_labels, events_archive
+from controllability.files.fits import read_fits
+from controllability.files.trials import read_trials
+from controllability.model.learners import LEARNERS, learners_of
+from controllability.model.parameters import PARAMETERS
+from controllability.model.traces import REGRESSORS, trace_of
+from controllability.model.trials import Trials
 from workbench import Context, Experiment, File, InputError, Result, Submission, Table, Values, Work
 from workbench.errors import counted
 

@@ -1,7 +1,7 @@
 import pytest
 
 import controllability
-from controllability.trials_file import read_trials
+from controllability.files.trials import read_trials
 
 
 @pytest.fixture

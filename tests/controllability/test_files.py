@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import controllability
-from controllability.trials_file import read_trials
+from controllability.files.trials import read_trials
 from workbench import InputError
 
 STATES = ["state", "next_state", "prediction"]

@@ -7,13 +7,13 @@ from hypothesis import strategies as st
 from scipy import optimize, special, stats
 
 import controllability
-from controllability import differences
-from controllability.comparison import compare_models
-from controllability.learners import LEARNERS
-from controllability.parameters import PRIOR_VARIANCES, natural
-from controllability.posterior import Posterior
-from controllability.sampling import sample
-from controllability.simulation import play, trials_of
+from controllability.analysis import differences
+from controllability.estimation.comparison import compare_models
+from controllability.estimation.posterior import Posterior
+from controllability.estimation.sampling import sample
+from controllability.model.learners import LEARNERS
+from controllability.model.parameters import PRIOR_VARIANCES, natural
+from controllability.model.simulation import play, trials_of
 from tests.controllability.conftest import people_of
 from tests.controllability.test_task import likely
 

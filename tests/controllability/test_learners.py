@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 
 import controllability
 from benchmarks import plain_learner
-from controllability.learners import LEARNERS
-from controllability.parameters import PARAMETERS, free_in, natural
-from controllability.posterior import Posterior
-from controllability.traces import REGRESSORS, trace_of
+from controllability.estimation.posterior import Posterior
+from controllability.model.learners import LEARNERS
+from controllability.model.parameters import PARAMETERS, free_in, natural
+from controllability.model.traces import REGRESSORS, trace_of
 from tests.controllability.conftest import people_of
 from workbench import InputError
 

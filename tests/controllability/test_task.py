@@ -5,8 +5,8 @@ from scipy import stats
 
 import controllability
 from controllability import Population, Task
-from controllability.learners import LEARNERS
-from controllability.traces import trace_of
+from controllability.model.learners import LEARNERS
+from controllability.model.traces import trace_of
 from tests.controllability.conftest import people_of
 
 MOVES = {"U1": (2, 3, 1), "U2": (3, 1, 2), "C1": (3, 2, 1), "C2": (1, 3, 2)}

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from controllability.compiled import compiled, undefined
-from controllability.learners import Learner
-from controllability.task import Floats
-from controllability.trials import Trials
+from controllability.model.compiled import compiled, undefined
+from controllability.model.learners import Learner
+from controllability.model.task import Floats
+from controllability.model.trials import Trials
 
 REGRESSORS = ("omega", "arbitrator", "spectator_error", "actor_error", "omega_error")
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from controllability.task import Codes, Floats
+from controllability.model.task import Codes, Floats
 from workbench.errors import InputError, counted
 from workbench.reading import Data
 from workbench.reading.codes import coded_as_written

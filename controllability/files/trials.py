@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from controllability.codes import MISSED, read_moves, read_words
-from controllability.task import RULES, Codes, Flags
-from controllability.trials import Trials
+from controllability.files.codes import MISSED, read_moves, read_words
+from controllability.model.task import RULES, Codes, Flags
+from controllability.model.trials import Trials
 from workbench.errors import InputError, counted
 from workbench.intervals import wilson
 from workbench.reading import Column, Data, Source, read_table

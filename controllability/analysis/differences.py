@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from controllability.task import Codes, Floats
+from controllability.model.task import Codes, Floats
 from workbench.intervals import Z95, bounded, welch
 
 Test = dict[str, Any]

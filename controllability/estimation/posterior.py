@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from controllability.compiled import compiled, undefined
-from controllability.learners import Learner
-from controllability.parameters import PRIOR_VARIANCES, free_in
-from controllability.task import Codes, Floats
+from controllability.model.compiled import compiled, undefined
+from controllability.model.learners import Learner
+from controllability.model.parameters import PRIOR_VARIANCES, free_in
+from controllability.model.task import Codes, Floats
 
 # Candidate starts are fixed, so that a fit does not depend on the seed. They centre on values that are usual in people.
 _DRAWS = np.random.default_rng(0).standard_normal((128, 6))

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from controllability.task import LIKELY, RULES, Codes, Flags, Floats
+from controllability.model.task import LIKELY, RULES, Codes, Flags, Floats
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,7 +5,7 @@ from itertools import permutations
 
 import numpy as np
 
-from controllability.task import LIKELY, Codes, Flags
+from controllability.model.task import LIKELY, Codes, Flags
 from workbench.errors import InputError
 from workbench.reading import Data
 from workbench.reading.codes import canonical, coded, number_of

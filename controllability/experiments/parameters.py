@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field, model_validator
 
 from controllability.frames import fit, simulate
-from controllability.learners import LEARNERS, learners_of
-from controllability.simulation import Population
-from controllability.task import RULES, Task
+from controllability.model.learners import LEARNERS, learners_of
+from controllability.model.simulation import Population
+from controllability.model.task import RULES, Task
 from workbench import File, InputFile, Parameters, ReadingParameters, Unit, Widget
 from workbench.parameters import READING
 

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from controllability.behaviour import felt_control_accuracy
-from controllability.learners import Learner
-from controllability.parameters import PARAMETERS, natural
-from controllability.posterior import Posterior
-from controllability.sampling import sample
-from controllability.traces import trace_of
-from controllability.trials import Trials
+from controllability.analysis.behaviour import felt_control_accuracy
+from controllability.estimation.posterior import Posterior
+from controllability.estimation.sampling import sample
+from controllability.model.learners import Learner
+from controllability.model.parameters import PARAMETERS, natural
+from controllability.model.traces import trace_of
+from controllability.model.trials import Trials
 from workbench.intervals import Z95
 
 _WEAK = 0.7  # of the width of the prior's 95% interval, which is about half its variance

@@ -8,8 +8,8 @@ from math import gamma, pi
 
 import numpy as np
 
-from controllability.posterior import Mode, Posterior
-from controllability.task import Floats
+from controllability.estimation.posterior import Mode, Posterior
+from controllability.model.task import Floats
 
 _DEGREES = 5  # of the Student's t proposals
 _BATCH, _MOST_BATCHES, _ENOUGH = 400, 30, 300

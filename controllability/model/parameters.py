@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from controllability.learners import Learner
-from controllability.task import Flags, Floats
+from controllability.model.learners import Learner
+from controllability.model.task import Flags, Floats
 
 PARAMETERS = ("learning_rate", "omega_rate", "inverse_temperature", "slope", "threshold", "leak")
 PRIOR_VARIANCES = np.array([3.0, 3, 10, 10, 3, 3])  # around 0, on the unbounded scale

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from controllability.task import Floats
-from controllability.traces import Trace
-from controllability.trials import Trials
+from controllability.model.task import Floats
+from controllability.model.traces import Trace
+from controllability.model.trials import Trials
 from workbench.intervals import bounded, mean_interval
 
 PREDICTORS = ("spectator_error", "actor_error", "arbitrator")

@@ -6,10 +6,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from controllability.compiled import compiled, undefined
-from controllability.learners import Learner
-from controllability.parameters import BOUNDS, PARAMETERS, free_in, natural, unbounded
-from controllability.task import (
+from controllability.model.compiled import compiled, undefined
+from controllability.model.learners import Learner
+from controllability.model.parameters import BOUNDS, PARAMETERS, free_in, natural, unbounded
+from controllability.model.task import (
     EXPLORATIONS,
     FEWEST_PAIRS,
     LIKELY,
@@ -21,8 +21,8 @@ from controllability.task import (
     Task,
     above_chance,
 )
-from controllability.traces import trace_of
-from controllability.trials import Trials
+from controllability.model.traces import trace_of
+from controllability.model.trials import Trials
 from workbench.errors import InputError
 
 PAIR_TRIALS = EXPLORATIONS + 2

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from controllability.learners import LEARNERS, Learner, Signal
-from controllability.task import LIKELY, Floats
+from controllability.model.learners import LEARNERS, Learner, Signal
+from controllability.model.task import LIKELY, Floats
 from workbench.errors import InputError
 
 _compiling = threading.Lock()

@@ -4,8 +4,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from controllability.task import CONTROLLABLE, Codes, Floats
-from controllability.trials import Trials
+from controllability.model.task import CONTROLLABLE, Codes, Floats
+from controllability.model.trials import Trials
 
 MEASURES = ("accuracy", "felt_control")
 REVERSALS = ("control gained", "control lost", "same kind of rule")

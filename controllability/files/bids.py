@@ -7,8 +7,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from controllability.traces import REGRESSORS, Trace
-from controllability.trials import Trials
+from controllability.model.traces import REGRESSORS, Trace
+from controllability.model.trials import Trials
 from workbench.errors import InputError
 
 

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from controllability.differences import Test, correlation, correlation_difference
-from controllability.learners import Learner
-from controllability.parameters import PARAMETERS, natural
-from controllability.posterior import Posterior
-from controllability.simulation import Population, play, schedule_of, trials_of
-from controllability.task import Floats, Task
-from controllability.traces import trace_of
+from controllability.analysis.differences import Test, correlation, correlation_difference
+from controllability.estimation.posterior import Posterior
+from controllability.model.learners import Learner
+from controllability.model.parameters import PARAMETERS, natural
+from controllability.model.simulation import Population, play, schedule_of, trials_of
+from controllability.model.task import Floats, Task
+from controllability.model.traces import trace_of
 from workbench.intervals import welch
 
 ANXIETY, TRUE_THRESHOLD, THRESHOLD, ARBITRATOR = range(4)

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from controllability.learners import Learner
-from controllability.parameters import BOUNDS, PARAMETERS, free_in
-from controllability.trials_file import PERSON
+from controllability.files.trials import PERSON
+from controllability.model.learners import Learner
+from controllability.model.parameters import BOUNDS, PARAMETERS, free_in
 from workbench.errors import InputError, counted, suggest
 from workbench.reading import Column, Source, fold, read_table
 from workbench.reading.codes import canonical

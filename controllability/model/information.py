@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from controllability.task import OFFERED, Floats, Task, transitions
+from controllability.model.task import OFFERED, Floats, Task, transitions
 
 
 def transfer_entropy(rule: str, noise: float = 0.1, exploration: float = 1.0) -> float:

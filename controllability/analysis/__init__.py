@@ -1,0 +1,1 @@
+"""What trials and fits say about behaviour, response times and stress."""

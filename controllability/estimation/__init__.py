@@ -1,0 +1,1 @@
+"""Fitting the learners to one participant's trials."""

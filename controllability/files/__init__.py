@@ -1,0 +1,1 @@
+"""Reading trials and fits, and writing BIDS events."""

@@ -1,0 +1,1 @@
+"""The task, the learners and their simulation."""
