@@ -75,8 +75,8 @@ def write_file(path: Path) -> None:
     import large_files as make
 
     from gima.calibration.cycles.example import example_file
-    from workbench.parameters import describe
-    from workbench.registry import registry
+    from workbench.plugins.parameters import describe
+    from workbench.plugins.registry import registry
 
     if path.suffix == ".example":
         name, times = path.stem.split("-")

@@ -29,7 +29,7 @@ if GIMA_LAB_URL:
 INSTALLED_APPS = [
     "workbench",
     *GIMA_LAB_FAMILIES,
-    "workbench.admin_site.AdminConfig",
+    "workbench.apps.AdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from workbench.errors import InputError, suggest
-from workbench.results import Table
+from workbench.plugins.results import Table
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -37,7 +37,7 @@ def surface() -> dict[str, Any]:
     from django.core.management import load_command_class
 
     from workbench.management.family import FamilyCommand
-    from workbench.registry import registry
+    from workbench.plugins.registry import registry
     from workbench.web.urls import urlpatterns
 
     def flags(words: str, parser: Any) -> Iterator[str]:

@@ -18,7 +18,11 @@ WITH_DJANGO = {"admin", "apps", "experiments", "management", "migrations", "mode
 def rules(families: list[str]) -> dict[str, dict[str, str]]:
     modules = [(name, module.name) for name in families for module in pkgutil.iter_modules([str(ROOT / name)])]
     science = [f"{name}.{module}" for name, module in modules if module not in WITH_DJANGO]
-    shared = ["workbench.execution", "workbench.jit", "workbench.intervals"]  # these import the rest of the contract
+    shared = [
+        "workbench.plugins.execution",
+        "workbench.compute",
+        "workbench.intervals",
+    ]
     return {
         "importlinter": {
             "root_packages": "\n".join(["config", "workbench", *families]),

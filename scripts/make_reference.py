@@ -28,7 +28,7 @@ _MADE_BY = "This page is written by `scripts/make_reference.py`."
 def parameters_page() -> str:
     from django.conf import settings
 
-    from workbench.parameters import as_text, describe
+    from workbench.plugins.parameters import as_text, describe
 
     lines = ["# Parameters", "", f"{_MADE_BY} [Running](running.md) has the options that every experiment shares."]
     for app in settings.GIMA_LAB_FAMILIES:

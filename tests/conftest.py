@@ -17,7 +17,7 @@ from tests.servers import Postgres, Redis
 from tests.settings import ROOT
 from tests.support import Shell, missing
 from workbench.management.family import FamilyCommand
-from workbench.registry import registry
+from workbench.plugins.registry import registry
 from workbench.runs import leases
 from workbench.runs.steps import perform
 

@@ -11,8 +11,8 @@ from contextlib import suppress
 import pytest
 
 from tests.settings import PLUGIN, ROOT
-from workbench.parameters import describe
-from workbench.registry import registry
+from workbench.plugins.parameters import describe
+from workbench.plugins.registry import registry
 
 # Counts the coloured pixels in each chart's plot area, where axes and grid lines are grey.
 PAINTED = """() => [...document.querySelectorAll("canvas")].map((canvas) => {

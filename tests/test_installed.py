@@ -13,16 +13,16 @@ from playwright.sync_api import expect
 from tests.settings import ROOT
 from tests.support import Shell, assert_drawn
 from tests.test_docs import blocks
-from workbench.registry import registry
+from workbench.plugins.registry import registry
 
 pytestmark = pytest.mark.installed
 EXAMPLES = [name for name in registry().experiments if not name.startswith("demo.")]
 ON_ONE_THREAD = """
 import workbench
-from workbench.execution import execute
+from workbench.plugins.execution import execute
 from workbench.models import Run
-from workbench.packing import unpack
-from workbench.registry import registry
+from workbench.plugins.packing import unpack
+from workbench.plugins.registry import registry
 from workbench.runs import outputs
 from workbench.runs.steps import StoredFiles
 

@@ -4,14 +4,14 @@ The public names are those in `__all__` here, in `workbench.intervals` and in `w
 Every other module is private. Importing this package needs no Django set-up.
 """
 
-from workbench.charts import Axis, Band, Bars, Chart, HeatMap, Layer, Line, Scatter, StateMap, Strip
-from workbench.contract import Context, Experiment, Family, NextRound, Submission, Values, Work, experiment
+from workbench.compute.jit import kernel
 from workbench.errors import Cancelled, InputError, NameChanged, counted
-from workbench.execution import run
-from workbench.jit import kernel
-from workbench.parameters import READING, File, Name, Parameters, ReadingParameters, Unit, Widget
+from workbench.plugins.charts import Axis, Band, Bars, Chart, HeatMap, Layer, Line, Scatter, StateMap, Strip
+from workbench.plugins.contract import Context, Experiment, Family, NextRound, Submission, Values, Work, experiment
+from workbench.plugins.execution import run
+from workbench.plugins.parameters import READING, File, Name, Parameters, ReadingParameters, Unit, Widget
+from workbench.plugins.results import Result, Table
 from workbench.reading import Column, Data, InputFile, read_table
-from workbench.results import Result, Table
 
 __all__ = [
     "READING",

@@ -12,7 +12,7 @@ from django.urls import reverse
 
 from workbench.errors import InputError, NameChanged, suggest
 from workbench.fields import JSONText
-from workbench.parameters import NAME_PATTERN, NAME_RULE
+from workbench.plugins.parameters import NAME_PATTERN, NAME_RULE
 
 RUN_FORMAT = NAMED_FORMAT = 1
 

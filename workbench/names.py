@@ -5,9 +5,9 @@
 
 from typing import Any
 
-from workbench.contract import Values
 from workbench.models import Named, SavedValue
-from workbench.packing import pack, unpack
+from workbench.plugins.contract import Values
+from workbench.plugins.packing import pack, unpack
 
 __all__ = ["Named", "load", "save"]
 

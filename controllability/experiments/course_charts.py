@@ -9,9 +9,9 @@ from controllability.model.task import CONTROLLABLE, Floats
 from controllability.model.traces import Trace
 from controllability.model.trials import Trials
 from workbench import Axis, Band, Chart, InputError, Line, Scatter, Table
-from workbench.charts import Layer
 from workbench.errors import suggest
 from workbench.intervals import bounded, mean_interval
+from workbench.plugins.charts import Layer
 
 _MOST_TRIALS = 1_000
 _TITLES = (("Accuracy around reversals", "Right predictions"), ("Felt control around reversals", "Different answers"))

@@ -12,7 +12,7 @@ from controllability.model.learners import LEARNERS, learners_of
 from controllability.model.simulation import Population
 from controllability.model.task import RULES, Task
 from workbench import File, InputFile, Parameters, ReadingParameters, Unit, Widget
-from workbench.parameters import READING
+from workbench.plugins.parameters import READING
 
 if TYPE_CHECKING:
     Model = str

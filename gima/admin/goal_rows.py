@@ -15,7 +15,7 @@ from gima.model.goals import MAX_GOALS, Goal
 from gima.model.influence import Cell, Influence
 from gima.model.simulator import Simulator
 from workbench.errors import InputError, suggest
-from workbench.parameters import as_text
+from workbench.plugins.parameters import as_text
 from workbench.reading.columns import quoted
 
 Row = dict[str, str]

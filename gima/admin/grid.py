@@ -9,7 +9,7 @@ from django.utils.safestring import SafeString
 
 from gima.model.architecture import Architecture
 from gima.model.influence import SYMBOLS, Cell
-from workbench.parameters import as_text
+from workbench.plugins.parameters import as_text
 from workbench.reading.numerals import parse_number
 
 

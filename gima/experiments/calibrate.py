@@ -40,10 +40,10 @@ from workbench import (
     Widget,
     Work,
 )
-from workbench.charts import Figure
 from workbench.errors import counted
-from workbench.packing import pack
-from workbench.parameters import READING, flag
+from workbench.plugins.charts import Figure
+from workbench.plugins.packing import pack
+from workbench.plugins.parameters import READING, flag
 
 _PAPER = Widget(group="Fitting the paper's tables")
 _CYCLES = Widget(group="The cycle model", options=models.InfluenceSet.names)

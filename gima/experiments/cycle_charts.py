@@ -11,8 +11,8 @@ from gima.experiments.replicate import statistics_chart
 from gima.paper.claims import NEGLIGIBLE_MS
 from gima.paper.fitting import PaperFit
 from workbench import Axis, Band, Chart, Line, Scatter
-from workbench.charts import Figure, Layer
 from workbench.intervals import ENDS, mean_interval
+from workbench.plugins.charts import Figure, Layer
 
 _HELD_OUT = "Held-out participants"
 _BINS = 10

@@ -12,8 +12,8 @@ from gima.simulation.sums import MEASURES, Tally
 from gima.simulation.tables import blank_forbidden, conceptual_to_regulation
 from gima.simulation.trends import Trend, mean_from_sums
 from workbench import Axis, Band, Bars, Chart, HeatMap, Line, Scatter, Strip
-from workbench.charts import Figure, Layer
 from workbench.intervals import ENDS
+from workbench.plugins.charts import Figure, Layer
 
 ROUND = Axis("Round", whole=True)
 _DRAWN_SUBJECTS = 3

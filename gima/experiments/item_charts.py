@@ -9,8 +9,8 @@ from gima.calibration.items.report import ItemsFit
 from gima.calibration.responses import ratio
 from gima.calibration.scoring import SHARES
 from workbench import Axis, Bars, Chart, Line, Scatter, Table
-from workbench.charts import Figure, Layer
 from workbench.intervals import ENDS, wilson
+from workbench.plugins.charts import Figure, Layer
 
 ITEM = Axis("Item, in the order of the table", whole=True)
 _REPORT, _SPEEDED, _HELD_OUT = "The item report", "Is the exam speeded?", "People left out of the fit"

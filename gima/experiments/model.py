@@ -25,8 +25,8 @@ from gima.model.goals import MAX_COUNT, READ_OPTIONS
 from gima.model.simulator import Simulator
 from gima.model.statements import Lengths
 from workbench import File, InputError, Name, Submission, Values, Widget
-from workbench.packing import unpack
-from workbench.parameters import flag
+from workbench.plugins.packing import unpack
+from workbench.plugins.parameters import flag
 
 _OWN_MODEL = ("goals", "influence", "symbols", "probability_addition", "resolving_action", "deeds")
 

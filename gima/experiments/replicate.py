@@ -38,7 +38,7 @@ from workbench import (
     Widget,
     Work,
 )
-from workbench.charts import Figure
+from workbench.plugins.charts import Figure
 
 
 class ReplicateParameters(ModelParameters):

@@ -12,7 +12,7 @@ from gima.models import Exam, GoalSet, InfluenceSet, Subject
 from workbench import Context, InputError, Submission, Values
 from workbench.errors import counted
 from workbench.names import Named
-from workbench.parameters import flag
+from workbench.plugins.parameters import flag
 
 
 def resolve_subjects(submission: Submission[Any], simulator: Simulator) -> list[Values]:

@@ -11,10 +11,10 @@ from gima.forecasts.wording import clock, percent
 from gima.model.question_paper import QuestionPaper
 from gima.simulation.tables import statement_columns
 from gima.simulation.trends import Floats
-from workbench.contract import Values
 from workbench.errors import counted
 from workbench.intervals import bounded, mean_interval, wilson
-from workbench.results import Table
+from workbench.plugins.contract import Values
+from workbench.plugins.results import Table
 
 PREPARATION = (0, 1, 3, 10)
 TOO_LONG = "2.3 times too long for real statements"  # benchmarks/exam_times.py measures it

@@ -12,10 +12,10 @@ from gima.forecasts.limits import ASKED, Finishing, Forecast, slowest_first, wit
 from gima.forecasts.wording import clock, percent
 from gima.simulation.tables import statement_columns
 from gima.simulation.trends import Floats
-from workbench.contract import Values
 from workbench.errors import counted
 from workbench.intervals import bounded
-from workbench.results import Table
+from workbench.plugins.contract import Values
+from workbench.plugins.results import Table
 
 Scale = tuple[Callable[[Any], Any], Callable[[Any], Any]]  # to where errors are about normal, and back
 _TIME: Scale = np.log, np.exp

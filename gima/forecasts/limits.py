@@ -12,7 +12,7 @@ from gima.forecasts.wording import clock, percent
 from gima.results import Outcome
 from gima.simulation.trends import Floats
 from workbench.intervals import bounded, wilson
-from workbench.results import Table, plain
+from workbench.plugins.results import Table, plain
 
 NAMED = ("median_s", "p5_s", "p95_s", "limit_for_share_s")
 ASKED = NAMED.index("limit_for_share_s")

@@ -16,7 +16,7 @@ from workbench import (
     Submission,
     Widget,
 )
-from workbench.parameters import READING
+from workbench.plugins.parameters import READING
 
 _ColumnName = Annotated[str | None, Widget(group="Which column is which")]
 

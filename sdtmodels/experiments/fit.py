@@ -33,9 +33,9 @@ from workbench import (
     Values,
     Work,
 )
-from workbench.charts import Figure, Layer
 from workbench.errors import counted
-from workbench.parameters import READING
+from workbench.plugins.charts import Figure, Layer
+from workbench.plugins.parameters import READING
 
 _DRAWN_PARTICIPANTS = 6
 _FEW_TRIALS = 300

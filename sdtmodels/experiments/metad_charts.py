@@ -10,8 +10,8 @@ from sdtmodels.metad.simulation import rating_chances
 from sdtmodels.metad.table import Columns
 from sdtmodels.metad.trials import Tables
 from workbench import Axis, Bars, Chart, Line, Scatter, Values
-from workbench.charts import Figure, Layer
 from workbench.intervals import ENDS, wilson
+from workbench.plugins.charts import Figure, Layer
 
 _FOREST_ROWS = 60
 _DIAGONAL = Line("Chance", [0, 1], [0, 1], dashed=True, thin=True, colour="grey")

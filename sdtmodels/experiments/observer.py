@@ -28,7 +28,7 @@ from workbench import (
     Widget,
     Work,
 )
-from workbench.charts import Figure
+from workbench.plugins.charts import Figure
 
 _TASKS = {"duration": SIMULATIONS[1], "density": SIMULATIONS[2]}
 _PAPERS_OWN = {"generalization": SIMULATIONS[3], "aversion": SIMULATIONS[4]}

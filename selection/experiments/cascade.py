@@ -27,8 +27,8 @@ from workbench import (
     Values,
     Work,
 )
-from workbench.charts import Layer
 from workbench.intervals import ENDS, bounded, mean_interval, wilson
+from workbench.plugins.charts import Layer
 
 _ASSUMED_STEP = 4.0
 _MAX_POINTS = 60

@@ -9,7 +9,7 @@ from selection.outputs import Outputs
 from selection.outputs_file import Scale, read_outputs
 from workbench import File, InputError, InputFile, ReadingParameters, Submission
 from workbench.errors import counted
-from workbench.parameters import READING
+from workbench.plugins.parameters import READING
 
 
 def digits() -> InputFile:

@@ -29,8 +29,8 @@ from workbench import (
     Values,
     Work,
 )
-from workbench.charts import Figure, Layer
 from workbench.intervals import bounded, wilson
+from workbench.plugins.charts import Figure, Layer
 
 
 class ProfileParameters(OutputsParameters):

@@ -8,8 +8,8 @@ from selection.bandits import Floats
 from selection.policies import LIVE, POLICIES
 from selection.vote import Codes, Flags
 from workbench import Axis, Band, Chart, Line, Scatter
-from workbench.charts import Layer
 from workbench.intervals import wilson
+from workbench.plugins.charts import Layer
 
 TRIAL = Axis("Trial, in the file's order", whole=True)
 _POINTS = 200

@@ -6,7 +6,7 @@ from gima.models import Exam, Goal, InfluenceSet, InternalAction, Subject
 from tests.gima.test_files import HEADER, ROWS
 from workbench.accounts import local_user
 from workbench.models import Run
-from workbench.registry import registry
+from workbench.plugins.registry import registry
 from workbench.runs.crew import run_inline
 from workbench.runs.submission import prepare, submit
 

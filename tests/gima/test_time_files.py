@@ -11,7 +11,7 @@ from gima.files.durations import parse_duration, unit_named
 from gima.files.times import read_times
 from tests.gima.test_exam_files import AWKWARD
 from workbench import InputError, InputFile
-from workbench.results import plain
+from workbench.plugins.results import plain
 
 CLEAN = pd.read_csv(AWKWARD / "times-item-codes.csv")
 TEXTS = dict(pd.read_csv(AWKWARD / "times-clock.csv")[["item", "statement"]].values)

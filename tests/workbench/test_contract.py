@@ -5,12 +5,12 @@ from pydantic import Field
 import workbench
 from workbench import names
 from workbench.accounts import local_user
-from workbench.execution import execute
 from workbench.models import Run, Step
-from workbench.packing import pack, unpack
-from workbench.parameters import describe
-from workbench.registry import registry
-from workbench.results import plain
+from workbench.plugins.execution import execute
+from workbench.plugins.packing import pack, unpack
+from workbench.plugins.parameters import describe
+from workbench.plugins.registry import registry
+from workbench.plugins.results import plain
 from workbench.runs import outputs
 from workbench.runs.crew import run_inline
 from workbench.runs.submission import prepare, submit

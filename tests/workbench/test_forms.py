@@ -9,7 +9,7 @@ from django.db.models.functions import Now
 
 from gima.models import Subject
 from workbench.models import Content, Run, Upload
-from workbench.registry import registry
+from workbench.plugins.registry import registry
 from workbench.runs import outputs, stored_files
 
 EXAM = "/experiments/gima.exam/"

@@ -6,13 +6,13 @@ from typing import Any
 from django.core.management import CommandParser
 
 from workbench.accounts import command_line_user
-from workbench.contract import Experiment
-from workbench.execution import DEFAULT_SEED
 from workbench.management.base import Parser, WorkbenchCommand, add_running_options
 from workbench.management.running import check_options, see_through
-from workbench.parameters import ParameterSpec, as_text, describe, is_name, split_list
+from workbench.plugins.contract import Experiment
+from workbench.plugins.execution import DEFAULT_SEED
+from workbench.plugins.parameters import ParameterSpec, as_text, describe, is_name, split_list
+from workbench.plugins.registry import registry
 from workbench.reading import InputFile
-from workbench.registry import registry
 from workbench.runs.sweeps import parse_axes, prepare_runs, submit_runs
 
 

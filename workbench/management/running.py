@@ -8,14 +8,14 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 
-from workbench.contract import Experiment
+from workbench.compute.threads import thread_count
 from workbench.errors import InputError
 from workbench.management import terminal
 from workbench.models import Run
+from workbench.plugins.contract import Experiment
 from workbench.runs import export
 from workbench.runs.crew import run_inline
 from workbench.runs.sweeps import sweep_table
-from workbench.threads import thread_count
 from workbench.web.report import offline_report
 
 Options = Mapping[str, Any]

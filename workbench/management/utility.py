@@ -30,7 +30,7 @@ class Utility(ManagementUtility):
         from workbench.database import prepare_database
         from workbench.management.base import WorkbenchCommand
         from workbench.management.family import FamilyCommand
-        from workbench.registry import registry
+        from workbench.plugins.registry import registry
 
         if subcommand not in get_commands() and subcommand in registry().families:
             return FamilyCommand(family=subcommand)
@@ -46,7 +46,7 @@ class Utility(ManagementUtility):
         return command
 
     def main_help_text(self, commands_only: bool = False) -> str:
-        from workbench.registry import registry
+        from workbench.plugins.registry import registry
 
         if commands_only:
             return "\n".join(sorted({*get_commands(), *registry().families}))

@@ -15,9 +15,9 @@ from django.conf import settings
 from django.db import connections
 from kombu import Queue
 
+from workbench.plugins.registry import registry
 from workbench.queue import broker
 from workbench.queue.sweeper import Sweeper
-from workbench.registry import registry
 from workbench.runs import leases
 from workbench.runs.steps import CONNECTION_ERRORS, perform
 

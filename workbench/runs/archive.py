@@ -13,9 +13,9 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, JsonValue, Val
 
 from workbench.errors import InputError
 from workbench.models import RUN_FORMAT, Output, Run, RunFile, Sweep
-from workbench.packing import unpack
+from workbench.plugins.packing import unpack
+from workbench.plugins.results import SAFE_NAME, Table
 from workbench.reading import InputFile
-from workbench.results import SAFE_NAME, Table
 from workbench.runs import stored_files
 
 ARCHIVE_NAME = "run.zip"

@@ -12,9 +12,9 @@ from typing import Any
 
 from workbench.errors import InputError
 from workbench.models import Output, Run
-from workbench.parameters import as_text, describe, flag, is_name
-from workbench.registry import registry
-from workbench.results import Table, plain
+from workbench.plugins.parameters import as_text, describe, flag, is_name
+from workbench.plugins.registry import registry
+from workbench.plugins.results import Table, plain
 from workbench.runs import outputs
 from workbench.runs.archive import ARCHIVE_NAME, as_archive, is_archive
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from workbench.models import Output, Run
-from workbench.results import Result, Table, plain
+from workbench.plugins.results import Result, Table, plain
 
 
 def encode(result: Result) -> tuple[list[Output], str]:

@@ -13,15 +13,15 @@ from typing import Any
 from django.conf import settings
 from django.db import InterfaceError, OperationalError, connection, transaction
 
-from workbench import execution
-from workbench.contract import Context, Experiment, NextRound, Values
 from workbench.errors import Cancelled, InputError, NameChanged
 from workbench.models import Output, Run, RunFile, Step
-from workbench.packing import pack, unpack
-from workbench.parameters import validate
+from workbench.plugins import execution
+from workbench.plugins.contract import Context, Experiment, NextRound, Values
+from workbench.plugins.packing import pack, unpack
+from workbench.plugins.parameters import validate
+from workbench.plugins.registry import registry
+from workbench.plugins.results import Result, plain
 from workbench.reading import InputFile
-from workbench.registry import registry
-from workbench.results import Result, plain
 from workbench.runs import leases, outputs, stored_files
 from workbench.runs.lifecycle import announce, end, locked
 from workbench.runs.submission import versions

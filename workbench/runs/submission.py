@@ -9,12 +9,12 @@ from typing import Any
 from django.conf import settings
 from django.db import transaction
 
-from workbench.contract import Experiment
 from workbench.errors import InputError
-from workbench.execution import DEFAULT_SEED, Request, resolve
 from workbench.models import Run, RunFile, Step, Sweep
-from workbench.parameters import validate
-from workbench.registry import ENTRY_POINT_GROUP, registry
+from workbench.plugins.contract import Experiment
+from workbench.plugins.execution import DEFAULT_SEED, Request, resolve
+from workbench.plugins.parameters import validate
+from workbench.plugins.registry import ENTRY_POINT_GROUP, registry
 from workbench.runs.lifecycle import announce, lease_end
 from workbench.runs.stored_files import store_content
 

@@ -8,15 +8,15 @@ from typing import Any
 from django.conf import settings
 from django.db import transaction
 
-from workbench.charts import Axis, Chart, Layer, Line, Scatter
-from workbench.contract import Experiment
 from workbench.errors import InputError, suggest
-from workbench.execution import Request
 from workbench.intervals import ENDS
 from workbench.models import Run, Sweep
-from workbench.parameters import ParameterSpec, as_text, describe, split_list
-from workbench.registry import registry
-from workbench.results import Table
+from workbench.plugins.charts import Axis, Chart, Layer, Line, Scatter
+from workbench.plugins.contract import Experiment
+from workbench.plugins.execution import Request
+from workbench.plugins.parameters import ParameterSpec, as_text, describe, split_list
+from workbench.plugins.registry import registry
+from workbench.plugins.results import Table
 from workbench.runs.submission import prepare, submit
 
 MAX_RUNS = 1_000

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any
 
 from workbench.models import Run
-from workbench.parameters import as_text
+from workbench.plugins.parameters import as_text
 from workbench.runs import outputs
 
 _SHEET_ROWS = 1_048_575  # Excel's limit, less the header

@@ -6,9 +6,9 @@ from django.db.models import Q
 from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 
-from workbench.contract import Experiment
 from workbench.models import Run, RunFile, RunQuerySet
-from workbench.registry import registry
+from workbench.plugins.contract import Experiment
+from workbench.plugins.registry import registry
 from workbench.runs.lifecycle import mark_dead_commands
 
 

@@ -11,8 +11,8 @@ from django.views.decorators.http import require_safe
 
 from workbench.formatting import display_column
 from workbench.models import Run
-from workbench.packing import pack, unpack
-from workbench.parameters import as_text
+from workbench.plugins.packing import pack, unpack
+from workbench.plugins.parameters import as_text
 from workbench.runs import outputs
 from workbench.web.access import visible_run
 from workbench.web.presenting import chart_sections

@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_safe
 
 from workbench.models import Output, Run
-from workbench.parameters import describe
+from workbench.plugins.parameters import describe
 from workbench.runs import export, outputs, stored_files
 from workbench.runs.workbook import as_xlsx
 from workbench.web.access import find_experiment, visible_run

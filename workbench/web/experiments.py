@@ -8,10 +8,10 @@ from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from workbench.contract import Experiment
 from workbench.errors import InputError
 from workbench.models import Run
-from workbench.registry import registry
+from workbench.plugins.contract import Experiment
+from workbench.plugins.registry import registry
 from workbench.runs import stored_files
 from workbench.runs.submission import prepare, submit
 from workbench.runs.sweeps import submit_runs

@@ -8,11 +8,11 @@ from django import forms
 from django.core.files.uploadedfile import UploadedFile
 from django.urls import reverse
 
-from workbench.contract import Experiment
 from workbench.errors import InputError
-from workbench.execution import DEFAULT_SEED, MAX_SEED, Request
 from workbench.models import Run, RunFile, Upload
-from workbench.parameters import ParameterError, ParameterSpec, as_text, describe, split_list
+from workbench.plugins.contract import Experiment
+from workbench.plugins.execution import DEFAULT_SEED, MAX_SEED, Request
+from workbench.plugins.parameters import ParameterError, ParameterSpec, as_text, describe, split_list
 from workbench.reading import InputFile
 from workbench.reading.files import check_size
 from workbench.runs import stored_files, sweeps

@@ -9,9 +9,9 @@ from django.core.paginator import Page
 from workbench.formatting import display, display_column, is_numeric
 from workbench.intervals import ENDS
 from workbench.models import Run
-from workbench.parameters import as_text, describe
-from workbench.registry import registry
-from workbench.results import Table
+from workbench.plugins.parameters import as_text, describe
+from workbench.plugins.registry import registry
+from workbench.plugins.results import Table
 from workbench.runs import export, outputs
 
 ROWS_PER_PAGE = 25

@@ -6,8 +6,8 @@ from dataclasses import replace
 from typing import Any
 
 from workbench.errors import Cancelled, InputError, counted
-from workbench.execution import Request, execute
-from workbench.results import plain
+from workbench.plugins.execution import Request, execute
+from workbench.plugins.results import plain
 from workbench.web.forms import ExperimentForm
 
 QUICK_SECONDS = 0.5  # of estimated work

@@ -8,7 +8,7 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from workbench.models import Output, Run, Step
-from workbench.registry import registry
+from workbench.plugins.registry import registry
 from workbench.runs import lifecycle, outputs
 from workbench.web.access import search, visible_run, visible_runs
 from workbench.web.presenting import ROWS_PER_PAGE, rows_of, run_view, table_view

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from workbench.errors import InputError
 from workbench.models import Run, Sweep
-from workbench.results import plain
+from workbench.plugins.results import plain
 from workbench.runs import export, sweeps
 from workbench.web.access import visible_runs
 from workbench.web.actions import ACTIONS

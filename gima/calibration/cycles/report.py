@@ -15,11 +15,11 @@ from gima.model.influence import Influence
 from gima.model.simulator import HYPOTHESISED_CYCLE_MS, Simulator
 from gima.results import Outcome
 from gima.simulation.trends import Floats
-from workbench.contract import NextRound, Values
+from workbench.compute.threads import map_in_order
 from workbench.errors import counted
 from workbench.intervals import ENDS, bounded, mean_interval, wilson
-from workbench.results import Table, plain
-from workbench.threads import map_in_order
+from workbench.plugins.contract import NextRound, Values
+from workbench.plugins.results import Table, plain
 
 GIMA, WORDS_PER_MINUTE, WITH_PRACTICE = "GIMA", "words per minute", "words per minute, with practice"
 _CONFOUNDED = 0.6  # a rank correlation between two parameters' draws

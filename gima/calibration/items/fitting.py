@@ -16,8 +16,8 @@ from gima.calibration.items.times import POOLING, ROUGH, TAILS, Fitted, LogTimes
 from gima.calibration.responses import MIN_PARTICIPANTS, MIN_TIMES, Integers, Responses, ratio
 from gima.model.simulator import Simulator
 from gima.simulation.trends import Floats
+from workbench.compute.streams import stream
 from workbench.errors import InputError, counted
-from workbench.streams import stream
 
 Interval = tuple[Any, Any, Any]  # an estimate, and its low and high ends
 

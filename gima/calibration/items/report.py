@@ -18,11 +18,11 @@ from gima.calibration.responses import ratio
 from gima.calibration.scoring import MEASURED_PEOPLE
 from gima.forecasts.wording import clock, joined
 from gima.results import Outcome
+from workbench.compute.streams import stream
 from workbench.errors import counted
 from workbench.intervals import ENDS, bounded
+from workbench.plugins.results import Table, plain
 from workbench.reading.columns import listed
-from workbench.results import Table, plain
-from workbench.streams import stream
 
 
 class ItemsFit(Outcome):

@@ -10,8 +10,8 @@ from gima.calibration.items.screening import Screening
 from gima.calibration.items.times import TimeModel
 from gima.calibration.responses import Mask, Responses, ratio
 from gima.simulation.trends import Floats
+from workbench.compute.streams import stream
 from workbench.intervals import Z95, mean_interval, wilson
-from workbench.streams import stream
 
 MIN_PEOPLE, MIN_TRIALS = 20, 5
 _END, _START = 0.1, 0.6  # shares of a person's trials

@@ -13,7 +13,7 @@ from gima.calibration.items.times import CAP, PACING, PRACTICE, TAILS
 from gima.calibration.responses import ratio
 from gima.simulation.trends import Floats
 from workbench.intervals import Z95, bounded, wilson
-from workbench.results import Table
+from workbench.plugins.results import Table
 
 REFINEMENT_NAMES = {CAP: "capped times", PRACTICE: "practice", TAILS: "heavy tails", PACING: "pacing"}
 _UNKNOWN = (np.nan,) * 3

@@ -10,7 +10,7 @@ from workbench.management import terminal
 from workbench.management.base import Parser, WorkbenchCommand, add_output_options, add_running_options
 from workbench.management.running import check_options, present, see_through
 from workbench.models import Run
-from workbench.registry import registry
+from workbench.plugins.registry import registry
 from workbench.runs import archive, export, lifecycle
 from workbench.runs.submission import submit_rerun
 

@@ -8,13 +8,13 @@ from django.core.management import CommandParser
 from django.core.servers.basehttp import get_internal_wsgi_application
 from django.urls import reverse
 
+from workbench.compute.threads import thread_count
 from workbench.errors import InputError
 from workbench.management.base import WorkbenchCommand
 from workbench.management.running import ending_on_terminate
+from workbench.plugins.registry import registry
 from workbench.queue.embedded import embedded_queue
 from workbench.queue.sweeper import Sweeper
-from workbench.registry import registry
-from workbench.threads import thread_count
 from workbench.web.sign_in import new_sign_in_path
 
 LOOPBACK = "127.0.0.1"

@@ -5,15 +5,15 @@ from typing import Any
 from django.conf import settings
 from django.core.management import CommandParser
 
+from workbench.compute.threads import thread_count
 from workbench.errors import InputError, counted, suggest
 from workbench.management.base import WorkbenchCommand
 from workbench.management.running import ending_on_terminate
-from workbench.parameters import split_list
+from workbench.plugins.parameters import split_list
+from workbench.plugins.registry import registry
 from workbench.queue.broker import route
 from workbench.queue.embedded import embedded_queue
 from workbench.queue.sweeper import Sweeper
-from workbench.registry import registry
-from workbench.threads import thread_count
 
 
 class Command(WorkbenchCommand):

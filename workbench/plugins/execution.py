@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from workbench.contract import Context, Experiment, NextRound, Submission, Values, Work
 from workbench.errors import InputError
-from workbench.packing import pack, unpack
-from workbench.parameters import Parameters, describe, is_name, validate
+from workbench.plugins.contract import Context, Experiment, NextRound, Submission, Values, Work
+from workbench.plugins.packing import pack, unpack
+from workbench.plugins.parameters import Parameters, describe, is_name, validate
+from workbench.plugins.results import Result
 from workbench.reading import InputFile
-from workbench.results import Result
 
 # A `report` that never stops asking must not hold a machine for ever.
 MAX_ROUNDS = 10_000

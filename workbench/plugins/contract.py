@@ -8,10 +8,10 @@ from typing import Any, Generic
 
 import numpy as np
 
-from workbench.parameters import RESERVED, P
+from workbench.compute.streams import stream
+from workbench.plugins.parameters import RESERVED, P
+from workbench.plugins.results import Result
 from workbench.reading import InputFile
-from workbench.results import Result
-from workbench.streams import stream
 
 # JSON values and NumPy arrays, nested freely. Tuples come back as lists.
 Values = Mapping[str, Any]

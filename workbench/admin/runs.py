@@ -11,12 +11,12 @@ from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.text import Truncator
 
+from workbench.admin.named import OpenAdmin
 from workbench.errors import InputError, counted
 from workbench.formatting import display
 from workbench.models import Run
-from workbench.named_admin import OpenAdmin
-from workbench.parameters import as_text
-from workbench.registry import registry
+from workbench.plugins.parameters import as_text
+from workbench.plugins.registry import registry
 from workbench.runs import lifecycle, stored_files
 from workbench.web.access import find_experiment, search, visible_runs
 from workbench.web.actions import ACTIONS

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from workbench.charts import Figure, Layer
+from workbench.plugins.charts import Figure, Layer
 
 if TYPE_CHECKING:
     import pandas as pd

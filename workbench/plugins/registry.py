@@ -10,8 +10,8 @@ from typing import Any
 from django.conf import settings
 from django.core.management import get_commands
 
-from workbench.contract import Experiment, Family
 from workbench.errors import InputError, suggest
+from workbench.plugins.contract import Experiment, Family
 
 ENTRY_POINT_GROUP = "gima_lab.families"
 

@@ -1,0 +1,1 @@
+"""Compiled loops, threads and random streams."""
