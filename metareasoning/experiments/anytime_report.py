@@ -12,7 +12,7 @@ from metareasoning.anytime.scoring import FOLDS, STRATEGIES, Costs, Design
 from metareasoning.anytime.simple_rules import Patience
 from metareasoning.anytime.traces import Array, Traces
 from metareasoning.anytime.traces_file import Labels
-from metareasoning.experiments.shared import band_and_line, forest, interval_text, named, strategy_summary
+from metareasoning.experiments.strategies import band_and_line, forest, interval_text, named, strategy_summary
 from workbench import Axis, Chart, Layer, Line, Result, Scatter, StateMap, Table
 from workbench.intervals import bounded, mean_interval
 

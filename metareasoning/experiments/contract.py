@@ -8,7 +8,7 @@ from pydantic import Field
 
 from metareasoning.contract.chain import Array, allocate, exponential, measured_pair
 from metareasoning.contract.terrain import Robot
-from metareasoning.experiments.shared import band_and_line, interval_text, named, strategy_summary
+from metareasoning.experiments.strategies import band_and_line, interval_text, named, strategy_summary
 from workbench import (
     Axis,
     Chart,

@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from metareasoning import deliberation
-from metareasoning.experiments.shared import forest, interval_text, named
+from metareasoning.experiments.strategies import forest, interval_text, named
 from workbench import Axis, Chart, Context, Experiment, Line, Parameters, Result, Submission, Table, Values, Work
 from workbench.intervals import bounded, mean_interval
 

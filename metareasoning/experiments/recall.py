@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from metareasoning.experiments.shared import band_and_line, forest, interval_text, strategy_summary
+from metareasoning.experiments.strategies import band_and_line, forest, interval_text, strategy_summary
 from metareasoning.memory import STEP_MS, Array, Attempts, Memory
 from sdtmodels import metad
 from workbench import Axis, Chart, Context, Experiment, Line, Parameters, Result, Scatter, Table, Unit, Values, Work

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from metareasoning.experiments.shared import band_and_line, interval_text, named, strategy_summary
+from metareasoning.experiments.strategies import band_and_line, interval_text, named, strategy_summary
 from metareasoning.sorting.policy import learn_online, solve, stretches
 from metareasoning.sorting.profile import (
     ALGORITHMS,

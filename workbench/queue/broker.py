@@ -16,14 +16,9 @@ logger = logging.getLogger(__name__)
 _resting_until = 0.0  # after a failure, so that a hundred submissions do not wait for a hundred time-outs
 
 
-def route(family: str) -> str:
-    """The name of both the family's task and its queue."""
-    return f"gima_lab.{family}"
-
-
 @contextmanager
 def _connection() -> Iterator[Any]:
-    from workbench.queue.celery_app import app
+    from workbench.queue.celery_app import app  # only here, since Celery is slow to import
 
     # Not pooled: a pooled connection would go stale in a restart, or be shared across a fork.
     with app.connection_for_write(transport_options={"max_retries": 0}) as connection:
@@ -34,7 +29,7 @@ def nudge(family: str, count: int, *, only_if_empty: bool = False, **signal: Any
     global _resting_until
     if not settings.GIMA_LAB_REDIS_URL or time.monotonic() < _resting_until:
         return
-    from workbench.queue.celery_app import app
+    from workbench.queue.celery_app import app, route
 
     try:
         with _connection() as connection:

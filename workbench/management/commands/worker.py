@@ -11,7 +11,6 @@ from workbench.management.base import WorkbenchCommand
 from workbench.management.running import ending_on_terminate
 from workbench.plugins.parameters import split_list
 from workbench.plugins.registry import registry
-from workbench.queue.broker import route
 from workbench.queue.embedded import embedded_queue
 from workbench.queue.sweeper import Sweeper
 
@@ -34,12 +33,9 @@ class Command(WorkbenchCommand):
         self.stdout.write(f"Taking work from {', '.join(families)}, {counted(count, 'chunk')} at a time.")
         self.stdout.flush()
         if settings.GIMA_LAB_REDIS_URL:
-            from workbench.queue.celery_app import app
+            from workbench.queue.worker import work_for
 
-            queues = ",".join(map(route, families))
-            app.worker_main(
-                ["--quiet", "worker", f"--concurrency={count}", f"--queues={queues}", "--without-heartbeat"]
-            )
+            work_for(families, count)
             return
         registry().load_experiments(families)
         with suppress(KeyboardInterrupt), ending_on_terminate(), Sweeper(), embedded_queue(families, count):
