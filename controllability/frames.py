@@ -13,7 +13,7 @@ from controllability.model.learners import LEARNERS, Learner, learners_of
 from controllability.model.simulation import Population, play, trials_of
 from controllability.model.task import Task
 from controllability.model.traces import REGRESSORS, trace_of
-from workbench.errors import InputError
+from workbench import InputError
 from workbench.reading import Source
 
 if TYPE_CHECKING:

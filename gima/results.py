@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from workbench.errors import InputError, suggest
-from workbench.plugins.results import Table
+from workbench import InputError, Table, suggest
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 from importlinter.cli import lint_imports
+from make_reference import PUBLIC_MODULES
 
 ROOT = Path(__file__).resolve().parent.parent
 SERVICES = ["sdtmodels.metad", "selection.bandits"]
@@ -18,11 +19,8 @@ WITH_DJANGO = {"admin", "apps", "experiments", "management", "migrations", "mode
 def rules(families: list[str]) -> dict[str, dict[str, str]]:
     modules = [(name, module.name) for name in families for module in pkgutil.iter_modules([str(ROOT / name)])]
     science = [f"{name}.{module}" for name, module in modules if module not in WITH_DJANGO]
-    shared = [
-        "workbench.plugins.execution",
-        "workbench.compute",
-        "workbench.intervals",
-    ]
+    shared = ["workbench.plugins.execution", "workbench.compute", "workbench.intervals", "workbench.reading"]
+    public = [module for module in PUBLIC_MODULES if module.startswith("workbench.")]
     return {
         "importlinter": {
             "root_packages": "\n".join(["config", "workbench", *families]),
@@ -34,6 +32,23 @@ def rules(families: list[str]) -> dict[str, dict[str, str]]:
             "layers": "\n".join(["config", " | ".join(families), "workbench"]),
             "ignored_imports": "\n".join(f"{name}.** -> {service}" for name in families for service in SERVICES),
             "unmatched_ignored_imports_alerting": "none",
+        },
+        "importlinter:contract:public": {
+            "name": "Families import only the workbench's public modules, as a plug-in would",
+            "type": "forbidden",
+            "source_modules": "\n".join(families),
+            "forbidden_modules": "workbench.*",
+            "allow_indirect_imports": "True",
+            "ignored_imports": "\n".join(
+                f"{name}{inner} -> {module}" for name in families for inner in ("", ".**") for module in public
+            ),
+            "unmatched_ignored_imports_alerting": "none",
+        },
+        "importlinter:contract:queue": {
+            "name": "The queue's modules form a line",
+            "type": "layers",
+            "containers": "workbench.queue",
+            "layers": "worker\nsweeper\nbroker\ncelery_app",
         },
         "importlinter:contract:science": {
             "name": "The science, the contract and the reader import no Django",

@@ -20,7 +20,12 @@ PUBLIC_MODULES = (
     "metareasoning",
     "workbench",
     "workbench.intervals",
+    "workbench.reading",
+    "workbench.compute",
     "workbench.names",
+    "workbench.fields",
+    "workbench.admin",
+    "workbench.management.family",
 )
 _MADE_BY = "This page is written by `scripts/make_reference.py`."
 
@@ -60,7 +65,7 @@ def _is_ours(value: Any) -> bool:
 
 
 def _members(kind: type) -> list[str]:
-    if hasattr(kind, "_meta"):  # a Django model, whose fields and managers are Django's to describe
+    if any(base.__module__.startswith("django.") for base in kind.__mro__):  # the rest is Django's to describe
         return [name for name, value in vars(kind).items() if isinstance(value, classmethod)]
     names = []
     for own in filter(_is_ours, reversed(kind.__mro__)):

@@ -10,8 +10,8 @@ import numpy as np
 
 from selection.outputs import class_name
 from selection.vote import Codes
-from workbench.errors import InputError
-from workbench.reading import InputFile, files
+from workbench import InputError, InputFile
+from workbench.reading import MAX_ROWS, check_size
 
 _LABELS = ("label", "labels", "y", "y_true", "target", "targets")
 
@@ -25,7 +25,7 @@ def is_arrays(file: InputFile) -> bool:
 def _load(file: InputFile) -> dict[str, Any]:
     try:
         with zipfile.ZipFile(io.BytesIO(file.content)) as archive:
-            files.check_size(f"{file.name}, unpacked,", sum(member.file_size for member in archive.infolist()))
+            check_size(f"{file.name}, unpacked,", sum(member.file_size for member in archive.infolist()))
             return {
                 member.removesuffix(".npy"): np.lib.format.read_array(archive.open(member), allow_pickle=False)
                 for member in archive.namelist()
@@ -43,7 +43,7 @@ def read_arrays(file: InputFile, notes: list[str]) -> tuple[list[str], dict[str,
     """The models, their predictions and confidences as [trial, model], and the labels."""
     arrays = _load(file)
     label, classes = next((arrays.pop(key) for key in _LABELS if key in arrays), None), arrays.pop("classes", None)
-    if label is None or label.ndim != 1 or not 0 < len(label) <= files.MAX_ROWS or not arrays:
+    if label is None or label.ndim != 1 or not 0 < len(label) <= MAX_ROWS or not arrays:
         raise InputError(f"{file.name} needs 'labels', with one for each trial, and an array for each model.")
     shape = (len(label), (0, *next(iter(arrays.values())).shape)[-1] if classes is None else classes.size)
     for name, chances in arrays.items():

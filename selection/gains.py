@@ -6,7 +6,7 @@ import numpy as np
 
 from selection.bandits import Floats
 from selection.vote import Codes, Flags
-from workbench.intervals import Z95, bounded, wilson
+from workbench.intervals import Z95, bounded, t_margin, wilson
 
 CHECKPOINTS = (300, 700, 1_000, 1_500, 2_500, 4_000)  # the paper's, which count the burn-in
 
@@ -44,8 +44,6 @@ class Gains:
         self._latest = hits
 
     def columns(self, checkpoint: int = -1) -> dict[str, Any]:
-        from scipy.special import stdtrit
-
         accuracies, count = np.array(self._accuracies)[:, checkpoint], self._scored[checkpoint]
         orders, accuracy = len(accuracies), accuracies.mean(axis=0)
         if orders == 1:
@@ -55,7 +53,7 @@ class Gains:
             seen, gains = self._times_scored > 0, accuracies - accuracies[:, :1]
             items = np.array([paired_variance(row[seen] / self._times_scored[seen]) for row in self._item_gains])
             mean, spread = gains.mean(axis=0), gains.std(axis=0, ddof=1)
-            margin = np.sqrt(Z95**2 * items + stdtrit(orders - 1, 0.975) ** 2 * spread**2 / orders)
+            margin = np.sqrt(Z95**2 * items + t_margin(spread, orders - 1) ** 2 / orders)
             gain = bounded("gain", mean, mean - margin, mean + margin)
             trials = seen.sum() * (1 - (1 - count / seen.sum()) ** orders)  # distinct items behind this checkpoint
         for column in gain.values():

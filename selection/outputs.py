@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from selection.bandits import Floats
 from selection.vote import Codes, Flags
-from workbench.errors import InputError
+from workbench import InputError
 
 if TYPE_CHECKING:
     import pandas as pd

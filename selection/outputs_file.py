@@ -11,9 +11,8 @@ from selection.arrays_file import is_arrays, read_arrays
 from selection.bandits import Floats
 from selection.outputs import MAX_MODELS, Outputs, camps_of, class_name
 from selection.vote import Codes
-from workbench.errors import InputError, counted, suggest
-from workbench.reading import Column, Data, InputFile, Source, fold, read_table
-from workbench.reading.columns import listed
+from workbench import Column, Data, InputError, InputFile, counted, read_table, suggest
+from workbench.reading import Source, assign_roles, fold, listed
 
 Scale = Literal["probability", "percent", "log-odds", "log-probability"]
 
@@ -156,8 +155,6 @@ def _wide(data: Data, models: Sequence[str] | None) -> tuple[list[str], dict[str
 
 
 def _long(data: Data, models: Sequence[str] | None) -> tuple[list[str], dict[str, Any], Codes]:
-    from workbench.reading.columns import assign_roles
-
     roles = [Column("item", _ITEM), *(Column(part, words, required=False) for part, words in _PARTS.items())]
     found = {role: data.others[at] for role, at in assign_roles(data.name, data.others, roles).items()}
     data.drop_missing("model", found["item"])

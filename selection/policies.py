@@ -11,7 +11,7 @@ from selection.bandits import Floats, LinTS, LinUCB
 from selection.outputs import Outputs
 from selection.sensitivity import carried_forward, window_fits
 from selection.vote import Codes, Vote
-from workbench.errors import InputError
+from workbench import InputError
 
 LIVE = ("most-confident", "linucb-confidence", "linucb", "lints", "vote")  # those that a Router can run
 WITH_META_D = ("linucb", "lints")

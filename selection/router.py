@@ -15,7 +15,7 @@ from selection.outputs import MAX_MODELS, class_name
 from selection.policies import LIVE, WITH_META_D, Settings, context_of, most_confident
 from selection.sensitivity import window_fits
 from selection.vote import Vote
-from workbench.errors import InputError
+from workbench import InputError
 
 _FORMAT = 1
 

@@ -1,16 +1,17 @@
 """What every model family shares.
 
-The public names are those in `__all__` here, in `workbench.intervals` and in `workbench.names`.
-Every other module is private. Importing this package needs no Django set-up.
+docs/api.md lists the public modules and their names, and the rest is private.
+Importing this package needs no Django set-up.
 """
 
-from workbench.compute.jit import kernel
-from workbench.errors import Cancelled, InputError, NameChanged, counted
-from workbench.plugins.charts import Axis, Band, Bars, Chart, HeatMap, Layer, Line, Scatter, StateMap, Strip
+from workbench.compute import kernel
+from workbench.errors import Cancelled, InputError, NameChanged, counted, suggest
+from workbench.plugins.charts import Axis, Band, Bars, Chart, Figure, HeatMap, Layer, Line, Scatter, StateMap, Strip
 from workbench.plugins.contract import Context, Experiment, Family, NextRound, Submission, Values, Work, experiment
-from workbench.plugins.execution import run
-from workbench.plugins.parameters import READING, File, Name, Parameters, ReadingParameters, Unit, Widget
-from workbench.plugins.results import Result, Table
+from workbench.plugins.execution import run, run_rounds
+from workbench.plugins.packing import pack, unpack
+from workbench.plugins.parameters import READING, File, Name, Parameters, ReadingParameters, Unit, Widget, as_text, flag
+from workbench.plugins.results import Result, Table, plain
 from workbench.reading import Column, Data, InputFile, read_table
 
 __all__ = [
@@ -25,6 +26,7 @@ __all__ = [
     "Data",
     "Experiment",
     "Family",
+    "Figure",
     "File",
     "HeatMap",
     "InputError",
@@ -46,9 +48,16 @@ __all__ = [
     "Values",
     "Widget",
     "Work",
+    "as_text",
     "counted",
     "experiment",
+    "flag",
     "kernel",
+    "pack",
+    "plain",
     "read_table",
     "run",
+    "run_rounds",
+    "suggest",
+    "unpack",
 ]

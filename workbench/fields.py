@@ -3,6 +3,8 @@ from typing import Any
 
 from django.db import models
 
+__all__ = ["JSONText"]
+
 
 class JSONText(models.Field):  # type: ignore[type-arg]
     """JSON kept as text. PostgreSQL's jsonb would reorder keys and turn 1e20 into a whole number."""

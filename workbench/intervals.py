@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-__all__ = ["ENDS", "bounded", "mean_interval", "wilson"]
+__all__ = ["ENDS", "Z95", "bounded", "mean_interval", "t_margin", "welch", "wilson"]
 
 Z95 = 1.959964
 ENDS = ("", "_low", "_high")  # what `bounded` adds to a name
@@ -15,24 +15,30 @@ def wilson(share: Any, trials: Any) -> tuple[Any, Any]:
     """The low and high ends for a proportion."""
     pull = Z95**2 / np.maximum(trials, 1)
     centre, margin = share + pull / 2, np.sqrt(pull * share * (1 - share) + pull**2 / 4)
-    return (centre - margin) / (1 + pull), (centre + margin) / (1 + pull)
+    # Rounding can put an end just outside, as when the share is 0.
+    return np.maximum((centre - margin) / (1 + pull), 0), np.minimum((centre + margin) / (1 + pull), 1)
+
+
+def t_margin(error: Any, degrees: Any) -> Any:
+    """Half the width of Student's interval, from a standard error. It is NaN with no degrees of freedom."""
+    from scipy.special import stdtrit
+
+    return stdtrit(degrees, 0.975) * error
 
 
 def mean_interval(values: ArrayLike) -> tuple[Any, Any, Any]:
     """The mean over the first axis, with Student's interval. NaNs are left out, and too few values give NaN."""
-    from scipy.special import stdtrit
-
     given = np.asarray(values, float)
     count = (~np.isnan(given)).sum(axis=0)
     with np.errstate(all="ignore"):
         mean = np.nansum(given, axis=0) / count
-        margin = stdtrit(count - 1, 0.975) * np.sqrt(np.nansum((given - mean) ** 2, axis=0) / (count - 1) / count)
+        margin = t_margin(np.sqrt(np.nansum((given - mean) ** 2, axis=0) / (count - 1) / count), count - 1)
     return mean, mean - margin, mean + margin
 
 
 def welch(values: NDArray[Any], reference: NDArray[Any]) -> dict[str, Any]:
     """The difference of two means. SciPy's `ttest_ind` is too slow for the thousands that a power curve needs."""
-    from scipy.special import stdtr, stdtrit
+    from scipy.special import stdtr
 
     samples = [sample[~np.isnan(sample)] for sample in (values, reference)]
     sizes = np.array([len(sample) for sample in samples])
@@ -41,7 +47,7 @@ def welch(values: NDArray[Any], reference: NDArray[Any]) -> dict[str, Any]:
     variances, difference = np.array([part.var(ddof=1) for part in samples]), samples[0].mean() - samples[1].mean()
     error = np.sqrt((variances / sizes).sum())
     degrees = error**4 / ((variances / sizes) ** 2 / (sizes - 1)).sum()
-    margin = stdtrit(degrees, 0.975) * error
+    margin = t_margin(error, degrees)
     return bounded("estimate", difference, difference - margin, difference + margin) | {
         "p": 2 * stdtr(degrees, -abs(difference) / error),
         "participants": sizes.sum(),

@@ -8,10 +8,8 @@ from controllability.analysis.behaviour import MEASURES, OFFSETS, REVERSALS
 from controllability.model.task import CONTROLLABLE, Floats
 from controllability.model.traces import Trace
 from controllability.model.trials import Trials
-from workbench import Axis, Band, Chart, InputError, Line, Scatter, Table
-from workbench.errors import suggest
+from workbench import Axis, Band, Chart, InputError, Layer, Line, Scatter, Table, suggest
 from workbench.intervals import bounded, mean_interval
-from workbench.plugins.charts import Layer
 
 _MOST_TRIALS = 1_000
 _TITLES = (("Accuracy around reversals", "Right predictions"), ("Felt control around reversals", "Different answers"))

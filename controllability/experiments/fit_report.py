@@ -17,11 +17,9 @@ from controllability.model.parameters import PARAMETERS
 from controllability.model.task import Codes, Floats, above_chance
 from controllability.model.traces import trace_of
 from controllability.model.trials import Trials
-from workbench import InputError, Result, Table
-from workbench.errors import counted
+from workbench import Figure, InputError, Result, Table, counted
 from workbench.intervals import ENDS, bounded, mean_interval
-from workbench.plugins.charts import Figure
-from workbench.reading.columns import listed
+from workbench.reading import listed
 
 Row = Mapping[str, Any]
 

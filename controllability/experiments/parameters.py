@@ -11,8 +11,7 @@ from controllability.frames import fit, simulate
 from controllability.model.learners import LEARNERS, learners_of
 from controllability.model.simulation import Population
 from controllability.model.task import RULES, Task
-from workbench import File, InputFile, Parameters, ReadingParameters, Unit, Widget
-from workbench.plugins.parameters import READING
+from workbench import READING, File, InputFile, Parameters, ReadingParameters, Unit, Widget
 
 if TYPE_CHECKING:
     Model = str

@@ -16,8 +16,7 @@ from controllability.model.simulation import PAIR_TRIALS, play, trials_of
 from controllability.model.task import CONTROLLABLE, RULES, Floats
 from controllability.model.traces import trace_of
 from controllability.model.trials import Trials
-from workbench import Axis, Chart, Context, Experiment, Line, Result, Table, Values, Work
-from workbench.errors import counted
+from workbench import Axis, Chart, Context, Experiment, Line, Result, Table, Values, Work, counted
 from workbench.intervals import bounded, mean_interval
 
 _CHUNK = 200

@@ -12,9 +12,8 @@ from controllability.experiments.parameters import Arbitrating, SimulationParame
 from controllability.model.learners import LEARNERS
 from controllability.model.simulation import PAIR_TRIALS
 from controllability.model.task import Floats
-from workbench import Axis, Band, Chart, Context, Experiment, Line, Result, Scatter, Table, Values, Work
+from workbench import Axis, Band, Chart, Context, Experiment, Layer, Line, Result, Scatter, Table, Values, Work
 from workbench.intervals import bounded, wilson
-from workbench.plugins.charts import Layer
 
 _CHUNK = 50
 _LEVEL = 0.05

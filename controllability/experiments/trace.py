@@ -16,8 +16,7 @@ from controllability.model.learners import LEARNERS, learners_of
 from controllability.model.parameters import PARAMETERS
 from controllability.model.traces import REGRESSORS, trace_of
 from controllability.model.trials import Trials
-from workbench import Context, Experiment, File, InputError, Result, Submission, Table, Values, Work
-from workbench.errors import counted
+from workbench import Context, Experiment, File, InputError, Result, Submission, Table, Values, Work, counted
 
 _MOST_ROWS = 1_000_000
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from controllability.model.traces import REGRESSORS, Trace
 from controllability.model.trials import Trials
-from workbench.errors import InputError
+from workbench import InputError
 
 
 def label_of(participant: str) -> str:

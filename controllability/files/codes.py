@@ -6,10 +6,8 @@ from itertools import permutations
 import numpy as np
 
 from controllability.model.task import LIKELY, Codes, Flags
-from workbench.errors import InputError
-from workbench.reading import Data
-from workbench.reading.codes import canonical, coded, number_of
-from workbench.reading.columns import listed, quoted
+from workbench import Data, InputError
+from workbench.reading import canonical, coded, listed, number_of, quoted
 
 MISSED = ("none", "miss", "missed", "timeout", "noresponse", "-")
 _STATES = ("state", "next_state", "prediction")

@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 
 from controllability.model.task import Codes, Floats
-from workbench.errors import InputError, counted
-from workbench.reading import Data
-from workbench.reading.codes import coded_as_written
+from workbench import Data, InputError, counted
+from workbench.reading import coded_as_written
 
 _MOST_GROUPS = 12
 

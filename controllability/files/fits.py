@@ -8,10 +8,8 @@ import numpy as np
 from controllability.files.trials import PERSON
 from controllability.model.learners import Learner
 from controllability.model.parameters import BOUNDS, PARAMETERS, free_in
-from workbench.errors import InputError, counted, suggest
-from workbench.reading import Column, Source, fold, read_table
-from workbench.reading.codes import canonical
-from workbench.reading.columns import listed
+from workbench import Column, InputError, counted, read_table, suggest
+from workbench.reading import Source, canonical, fold, listed
 
 _COLUMNS = [
     Column("model"),

@@ -8,11 +8,9 @@ import numpy as np
 from controllability.files.codes import MISSED, read_moves, read_words
 from controllability.model.task import RULES, Codes, Flags
 from controllability.model.trials import Trials
-from workbench.errors import InputError, counted
+from workbench import Column, Data, InputError, counted, read_table
 from workbench.intervals import wilson
-from workbench.reading import Column, Data, Source, read_table
-from workbench.reading.codes import coded, coded_as_written, number_of
-from workbench.reading.columns import PARTICIPANT, listed
+from workbench.reading import PARTICIPANT, Source, coded, coded_as_written, listed, number_of
 
 PERSON = (*PARTICIPANT, "id", "pid")
 _COLUMNS = [

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.compute.jit import inlined, kernel
+from workbench.compute import inlined, kernel
 
 Floats = NDArray[np.float64]
 Events = NDArray[np.integer[Any]]

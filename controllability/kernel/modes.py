@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from controllability.kernel.learning import ANSWER, Events, Floats, Traits, margins
-from workbench.compute.jit import inlined, kernel
+from workbench.compute import inlined, kernel
 
 _NUDGE = 1e-7
 _LONGEST_STEP = 1.5

@@ -17,7 +17,7 @@ from controllability.kernel.learning import (
     restart,
     softmax,
 )
-from workbench.compute.jit import kernel
+from workbench.compute import kernel
 
 RUN, RULE, STATE, ACTION, NEXT_STATE, PREDICTION, FEEDBACK = range(7)
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from controllability.model.learners import LEARNERS, Learner, Signal
 from controllability.model.task import LIKELY, Floats
-from workbench.errors import InputError
+from workbench import InputError
 
 _compiling = threading.Lock()
 

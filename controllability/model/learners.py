@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import KW_ONLY, dataclass
 from typing import Literal
 
-from workbench.errors import InputError, suggest
+from workbench import InputError, suggest
 
 Row = tuple[float, float, float]
 Signal = Callable[[float, Row, Row, Row], float]

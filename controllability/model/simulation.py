@@ -23,7 +23,7 @@ from controllability.model.task import (
 )
 from controllability.model.traces import trace_of
 from controllability.model.trials import Trials
-from workbench.errors import InputError
+from workbench import InputError
 
 PAIR_TRIALS = EXPLORATIONS + 2
 _SPREADS = np.array([0.8, 0.8, 0.3, 0.7, 0.4, 1.0])  # SDs on the unbounded scale, but for β's, which is of its log

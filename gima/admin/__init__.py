@@ -15,8 +15,8 @@ from gima.model.architecture import Architecture
 from gima.model.influence import Influence
 from gima.model.statements import split_item
 from gima.models import Calibration, Exam, Goal, GoalSet, InfluenceSet, InternalAction, Subject
-from workbench.admin.named import NamedAdmin, OpenAdmin
-from workbench.errors import counted
+from workbench import counted
+from workbench.admin import NamedAdmin, OpenAdmin
 
 
 @admin.register(Exam)

@@ -14,8 +14,8 @@ from gima.model.influence import DEFAULT_SYMBOL_VALUES, SYMBOLS, Influence
 from gima.model.question_paper import QuestionPaper
 from gima.model.statements import split_item
 from gima.models import Exam, Goal, GoalSet, InfluenceSet, InternalAction
-from workbench.admin.named import NamedForm
-from workbench.errors import InputError
+from workbench import InputError
+from workbench.admin import NamedForm
 
 SYMBOL_FIELDS = ("strong_positive", "weak_positive", "weak_negative", "strong_negative")
 _DESCRIPTION = {"description": forms.Textarea({"rows": 2, "cols": 90})}

@@ -14,9 +14,8 @@ from gima.model.architecture import Architecture
 from gima.model.goals import MAX_GOALS, Goal
 from gima.model.influence import Cell, Influence
 from gima.model.simulator import Simulator
-from workbench.errors import InputError, suggest
-from workbench.plugins.parameters import as_text
-from workbench.reading.columns import quoted
+from workbench import InputError, as_text, suggest
+from workbench.reading import quoted
 
 Row = dict[str, str]
 _PARTS = ("name", "targets", "count", "influence")

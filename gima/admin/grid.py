@@ -9,8 +9,8 @@ from django.utils.safestring import SafeString
 
 from gima.model.architecture import Architecture
 from gima.model.influence import SYMBOLS, Cell
-from workbench.plugins.parameters import as_text
-from workbench.reading.numerals import parse_number
+from workbench import as_text
+from workbench.reading import number_of
 
 
 def render_grids(architecture: Architecture, matrices: Mapping[str, Any], field: str = "") -> SafeString:
@@ -56,5 +56,5 @@ def parse_cell(text: str) -> Cell:
     """Text that is neither a symbol nor a number is kept, so that the error can show it."""
     text = text.strip()
     # No influence reaches a thousand, so a comma can only be a decimal mark.
-    number = None if text in SYMBOLS else parse_number(text.replace(",", "."), "point")
+    number = None if text in SYMBOLS else number_of(text)
     return (text or None) if number is None else number

@@ -13,7 +13,7 @@ from gima.calibration.totals import TotalsCalibration, TotalsFit
 from gima.files.times import read_times
 from gima.files.totals import Totals
 from gima.model.influence import REFITTED, Influence
-from workbench.errors import InputError
+from workbench import InputError
 from workbench.reading import Source
 
 AnyCalibration = Calibration | ItemCalibration | TotalsCalibration

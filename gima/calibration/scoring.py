@@ -35,5 +35,5 @@ def scored_limits(totals: Floats, limits: Floats) -> dict[str, Any]:
     row: dict[str, Any] = {}
     for at, share in enumerate(SHARES):
         within = (over[:, at] <= 1).mean() if count else np.nan
-        row |= bounded(f"within_{100 * share:.0f}", within, *np.clip(wilson(within, count), 0, 1))
+        row |= bounded(f"within_{100 * share:.0f}", within, *wilson(within, count))
     return row | {"limit_ratio": 1 / np.quantile(over[:, -1], SHARES[-1]) if count else np.nan, "people": count}

@@ -12,10 +12,9 @@ from gima.calibration.scoring import SHARES, measured_quantiles, scored_limits
 from gima.forecasts.wording import clock
 from gima.results import Outcome
 from gima.simulation.trends import Floats
-from workbench.compute.streams import stream
-from workbench.errors import InputError, counted
+from workbench import InputError, Table, counted, plain
+from workbench.compute import stream
 from workbench.intervals import Z95, mean_interval
-from workbench.plugins.results import Table, plain
 
 _DAY = 86_400
 _FOLDS = 20

@@ -26,8 +26,10 @@ from gima.files.trials import Model
 from gima.model.simulator import Simulator
 from gima.paper.fitting import MAX_SETS, MIN_STUDIES, SETS, STUDIES, PaperFit, PaperSearch
 from workbench import (
+    READING,
     Context,
     Experiment,
+    Figure,
     File,
     InputFile,
     Name,
@@ -39,11 +41,10 @@ from workbench import (
     Values,
     Widget,
     Work,
+    counted,
+    flag,
+    pack,
 )
-from workbench.errors import counted
-from workbench.plugins.charts import Figure
-from workbench.plugins.packing import pack
-from workbench.plugins.parameters import READING, flag
 
 _PAPER = Widget(group="Fitting the paper's tables")
 _CYCLES = Widget(group="The cycle model", options=models.InfluenceSet.names)

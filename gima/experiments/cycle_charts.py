@@ -10,9 +10,8 @@ from gima.calibration.cycles.report import GIMA, WORDS_PER_MINUTE, TimesFit
 from gima.experiments.replicate import statistics_chart
 from gima.paper.claims import NEGLIGIBLE_MS
 from gima.paper.fitting import PaperFit
-from workbench import Axis, Band, Chart, Line, Scatter
+from workbench import Axis, Band, Chart, Figure, Layer, Line, Scatter
 from workbench.intervals import ENDS, mean_interval
-from workbench.plugins.charts import Figure, Layer
 
 _HELD_OUT = "Held-out participants"
 _BINS = 10

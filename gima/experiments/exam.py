@@ -32,8 +32,7 @@ from gima.simulation.sample import MAX_ACTIONS
 from gima.simulation.study import Study
 from gima.simulation.sums import fold
 from gima.simulation.trends import mean_from_sums
-from workbench import Context, Experiment, InputError, Name, Result, Submission, Unit, Values, Widget, Work
-from workbench.errors import counted
+from workbench import Context, Experiment, InputError, Name, Result, Submission, Unit, Values, Widget, Work, counted
 
 DEFAULT_SUBJECTS = 3
 _NAMES = Widget(group="Named subjects, and saving under a name")

@@ -11,9 +11,8 @@ from gima.simulation.study import Study
 from gima.simulation.sums import MEASURES, Tally
 from gima.simulation.tables import blank_forbidden, conceptual_to_regulation
 from gima.simulation.trends import Trend, mean_from_sums
-from workbench import Axis, Band, Bars, Chart, HeatMap, Line, Scatter, Strip
+from workbench import Axis, Band, Bars, Chart, Figure, HeatMap, Layer, Line, Scatter, Strip
 from workbench.intervals import ENDS
-from workbench.plugins.charts import Figure, Layer
 
 ROUND = Axis("Round", whole=True)
 _DRAWN_SUBJECTS = 3

@@ -10,10 +10,8 @@ from gima.forecasts.cycles import CycleForecast
 from gima.forecasts.items import ItemForecast
 from gima.forecasts.limits import ASKED, NAMED, PERCENTILES, Finishing, Forecast
 from gima.forecasts.wording import clock
-from workbench import Axis, Band, Bars, Chart, Line, Scatter
-from workbench.errors import counted
+from workbench import Axis, Band, Bars, Chart, Figure, Layer, Line, Scatter, counted
 from workbench.intervals import ENDS
-from workbench.plugins.charts import Figure, Layer
 
 _DRAWN_QUESTIONS, _REACHING_POINTS = 10, 500
 _TIME = Axis("Finishing time", "min")

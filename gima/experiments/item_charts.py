@@ -8,9 +8,8 @@ import numpy as np
 from gima.calibration.items.report import ItemsFit
 from gima.calibration.responses import ratio
 from gima.calibration.scoring import SHARES
-from workbench import Axis, Bars, Chart, Line, Scatter, Table
+from workbench import Axis, Bars, Chart, Figure, Layer, Line, Scatter, Table
 from workbench.intervals import ENDS, wilson
-from workbench.plugins.charts import Figure, Layer
 
 ITEM = Axis("Item, in the order of the table", whole=True)
 _REPORT, _SPEEDED, _HELD_OUT = "The item report", "Is the exam speeded?", "People left out of the fit"
@@ -91,7 +90,7 @@ def _by_place(fit: ItemsFit) -> Chart:
         (("No time", ~responses.timed), ("Rapid guess", fit._fitting.screening.rapid))
     ):
         share = ratio(np.bincount(part, marked, parts), counts)
-        layers.append(Scatter(label, centres + colour - 0.5, 100 * share, *100 * np.clip(wilson(share, counts), 0, 1)))
+        layers.append(Scatter(label, centres + colour - 0.5, 100 * share, *100 * np.array(wilson(share, counts))))
     x, y = Axis("Way through a person's trials", "%", low=0, high=100), Axis("Trials", "%", low=0)
     caption = "A limit makes either rise towards the end. The 95% intervals take trials as independent."
     return Chart("by_place", "Missing times and guesses", x, y, layers, caption=caption, section=_SPEEDED)

@@ -24,9 +24,7 @@ from gima.model.architecture import EXAM_ARCHITECTURE
 from gima.model.goals import MAX_COUNT, READ_OPTIONS
 from gima.model.simulator import Simulator
 from gima.model.statements import Lengths
-from workbench import File, InputError, Name, Submission, Values, Widget
-from workbench.plugins.packing import unpack
-from workbench.plugins.parameters import flag
+from workbench import File, InputError, Name, Submission, Values, Widget, flag, unpack
 
 _OWN_MODEL = ("goals", "influence", "symbols", "probability_addition", "resolving_action", "deeds")
 

@@ -15,8 +15,7 @@ from gima.model.influence import DEFAULT_SYMBOL_VALUES, Influence
 from gima.model.question_paper import QuestionPaper
 from gima.model.simulator import PROBABILITY_ADDITION, Simulator
 from gima.simulation.study import simulate
-from workbench import File, InputFile, Name, Parameters, ReadingParameters, Submission, Widget, Work
-from workbench.plugins.parameters import READING, flag
+from workbench import READING, File, InputFile, Name, Parameters, ReadingParameters, Submission, Widget, Work, flag
 
 _CYCLES_PER_SECOND = 5e7
 MORE = Widget(group="More of the model")

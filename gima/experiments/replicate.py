@@ -30,6 +30,7 @@ from workbench import (
     Chart,
     Context,
     Experiment,
+    Figure,
     Line,
     Result,
     Scatter,
@@ -38,7 +39,6 @@ from workbench import (
     Widget,
     Work,
 )
-from workbench.plugins.charts import Figure
 
 
 class ReplicateParameters(ModelParameters):

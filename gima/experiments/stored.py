@@ -9,10 +9,8 @@ from gima.model.goals import READ_OPTIONS
 from gima.model.question_paper import QuestionPaper
 from gima.model.simulator import Learning, Simulator
 from gima.models import Exam, GoalSet, InfluenceSet, Subject
-from workbench import Context, InputError, Submission, Values
-from workbench.errors import counted
+from workbench import Context, InputError, Submission, Values, counted, flag
 from workbench.names import Named
-from workbench.plugins.parameters import flag
 
 
 def resolve_subjects(submission: Submission[Any], simulator: Simulator) -> list[Values]:

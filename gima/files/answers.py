@@ -7,9 +7,8 @@ import numpy as np
 from gima.calibration.responses import Integers, Mask
 from gima.files.time_values import BLANKS
 from gima.simulation.trends import Floats
-from workbench.reading import Data
-from workbench.reading.codes import canonical
-from workbench.reading.columns import quoted
+from workbench import Data
+from workbench.reading import canonical, quoted
 
 _MARKS = dict.fromkeys(("1", "true", "t", "yes", "y", "right", "correct", "wahr", "vrai"), 1.0)
 _MARKS |= dict.fromkeys(("0", "false", "f", "no", "n", "wrong", "incorrect", "falsch", "faux"), 0.0)

@@ -7,7 +7,7 @@ from itertools import compress, pairwise, zip_longest
 from gima.files.entries import TRUTH, Entry, tidy
 from gima.files.exam_tables import add_keys, option_columns, without_letters, without_numbers
 from gima.files.typed_exams import TypedExam
-from workbench.errors import counted
+from workbench import counted
 from workbench.reading import fold
 
 _MARKER = re.compile(r"\(?(\d{1,5}|[A-Za-z])[.)]?|[-•*]")

@@ -9,10 +9,8 @@ from string import ascii_lowercase
 from gima.files.entries import TRUTH, Entry, by_letters, by_text, tidy, typed_key
 from gima.files.typed_exams import TypedExam
 from gima.files.typed_lines import LETTERED, NUMBERED
-from workbench.errors import counted
-from workbench.reading import Column, Data, fold
-from workbench.reading.columns import listed
-from workbench.reading.data import MISSING
+from workbench import Column, Data, counted
+from workbench.reading import MISSING, fold, listed
 
 # Not "item": such a column usually holds a code.
 STATEMENT_SYNONYMS = (

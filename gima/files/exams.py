@@ -20,12 +20,8 @@ from gima.files.word import DOCUMENT, word_lines, word_table
 from gima.files.xml_parts import unzip
 from gima.model.question_paper import QuestionPaper
 from gima.model.statements import MAX_STATEMENTS, Item, split_item
-from workbench.errors import InputError, counted
-from workbench.reading import InputFile, Source, read_table
-from workbench.reading.columns import listed, quoted
-from workbench.reading.files import check_lines, decode
-from workbench.reading.layout import UnnamedColumns
-from workbench.reading.table import read_rows
+from workbench import InputError, InputFile, counted, read_table
+from workbench.reading import Source, UnnamedColumns, check_lines, decode, listed, quoted, read_rows
 
 MAX_LINES = 30 * MAX_STATEMENTS
 _SHOWN, _MOST_REMARKS = 3, 10

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from gima.files.entries import GAP, TRUTH, Entry, tidy
 from gima.files.markup import without_html
-from workbench.errors import InputError, counted
-from workbench.reading.columns import quoted
+from workbench import InputError, counted
+from workbench.reading import quoted
 
 # An escaped character is held in Unicode's private area until the syntax has been read.
 _SPECIAL = "~=#{}:\\"

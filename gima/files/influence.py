@@ -8,8 +8,8 @@ from gima.model.architecture import ACTIONS, EXAM_ARCHITECTURE, LAYERS, MODES, A
 from gima.model.goals import READ_OPTIONS, Goal
 from gima.model.influence import DASHES, DEFAULT_SYMBOL_VALUES, SYMBOLS, Cell, Influence
 from gima.model.simulator import Simulator
-from workbench.errors import InputError, counted, suggest
-from workbench.reading import Column, Data, Source, fold, read_table
+from workbench import Column, Data, InputError, counted, read_table, suggest
+from workbench.reading import Source, fold
 
 _EVERY_ROW = ("all", "any", "*")
 _GOAL, _FROM = Column("goal"), Column("from", ("source", "state", "from action"), required=False)

@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element, tostring
 from gima.files.entries import GAP, Entry, tidy
 from gima.files.markup import without_html
 from gima.files.xml_parts import descend, parse_xml
-from workbench.errors import InputError, counted
+from workbench import InputError, counted
 
 _CHOICES = frozenset({"simplechoice", "inlinechoice", "simpleassociablechoice", "gaptext"})
 _UNSEEN = frozenset({"feedbackinline", "feedbackblock", "rubricblock", "modalfeedback"})

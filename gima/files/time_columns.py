@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from gima.files.exam_tables import CODE_NAMES, STATEMENT_SYNONYMS, option_roles
-from workbench.reading import Column, fold
-from workbench.reading.columns import PARTICIPANT
+from workbench import Column
+from workbench.reading import PARTICIPANT, fold
 
 _TIME = ("rt", "response time", "reaction time", "latency", "time", "duration")
 _UNITS = ("s", "sec", "secs", "seconds", "ms", "msec", "milliseconds")

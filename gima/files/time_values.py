@@ -7,10 +7,8 @@ import numpy as np
 from gima.calibration.responses import Integers, ratio
 from gima.files.durations import SECONDS, is_moment, is_short_clock, parse_duration
 from gima.simulation.trends import Floats
-from workbench.errors import InputError, counted
-from workbench.reading import Data
-from workbench.reading.codes import canonical, number_of
-from workbench.reading.columns import quoted
+from workbench import Data, InputError, counted
+from workbench.reading import canonical, number_of, quoted
 
 BLANKS = ("-", "–", "—", ".", "--")
 _NINES = (99, 999, 9_999, 99_999, 999_999, 9_999_999, 99_999_999, 999.9, 999.99)

@@ -20,10 +20,8 @@ from gima.files.totals import Totals, read_totals
 from gima.files.trial_items import RowItems, read_row_items
 from gima.files.trials import Model, Trials, by_item, by_length, order_taken, suited_model
 from gima.simulation.trends import Floats
-from workbench.errors import InputError, counted
-from workbench.reading import Data, Source, read_table
-from workbench.reading.codes import canonical, number_of
-from workbench.reading.columns import listed
+from workbench import Data, InputError, counted, read_table
+from workbench.reading import Source, canonical, listed, number_of
 
 _NO_QUESTION = ("instructions", "fullscreen", "preload", "survey-text", "survey-html-form", "external-html")
 

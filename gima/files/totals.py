@@ -12,8 +12,8 @@ from gima.calibration.responses import MIN_PARTICIPANTS
 from gima.files.durations import SECONDS
 from gima.files.time_values import read_values, refuse_missing_codes
 from gima.simulation.trends import Floats
-from workbench.errors import InputError, counted
-from workbench.reading import Data, InputFile, fold
+from workbench import Data, InputError, InputFile, counted
+from workbench.reading import fold
 
 _FINISHED = ("finished", "complete", "completed", "submitted", "graded", "done")
 

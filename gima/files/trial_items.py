@@ -12,8 +12,8 @@ from gima.files.markup import without_html
 from gima.model.goals import MAX_COUNT
 from gima.model.statements import Lengths
 from gima.simulation.trends import Floats
-from workbench.reading import Data
-from workbench.reading.codes import label_order
+from workbench import Data
+from workbench.reading import label_order
 
 _WORDINGS = 5  # kept of each item, such as its translations
 

@@ -14,8 +14,7 @@ from gima.files.time_values import (
 from gima.files.trial_items import RowItems
 from gima.model.statements import MAX_STATEMENTS
 from gima.simulation.trends import Floats
-from workbench.errors import InputError, counted
-from workbench.reading import Data
+from workbench import Data, InputError, counted
 
 Model = Literal["items", "cycles"]
 

@@ -11,8 +11,8 @@ from gima.files.entries import TRUTH, Entry, by_letters, by_text, typed_key
 from gima.files.typed_lines import ENDS_A_SENTENCE, MOST_UNMARKED, Line, are_brief, classify, split_off_keys
 from gima.model.question_paper import QuestionPaper
 from gima.model.statements import MAX_OPTIONS, split_item
-from workbench.errors import counted
-from workbench.reading.columns import listed
+from workbench import counted
+from workbench.reading import listed
 
 _MARKED_TRUTH = re.compile(r"(.*[.!]) (?:[-–] )?[(\[]?(TRUE|FALSE|True|False|T|F)[)\]]?")
 _RULES = re.compile(r"(instructions|directions|rules)( (to|for) \w+)?\W*$", re.IGNORECASE)  # numbered, but no questions

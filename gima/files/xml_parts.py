@@ -6,9 +6,8 @@ import zlib
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element, ParseError
 
-from workbench.errors import InputError
-from workbench.reading import InputFile
-from workbench.reading.files import check_size
+from workbench import InputError, InputFile
+from workbench.reading import check_size
 
 MAX_TAGS = 2_000_000
 

@@ -17,8 +17,8 @@ from gima.forecasts.totals import NO_ITEMS, TotalsForecast
 from gima.model.question_paper import QuestionPaper, as_paper
 from gima.model.simulator import HYPOTHESISED_CYCLE_MS, Simulator
 from gima.model.statements import PAPER_STATEMENTS, Item, count_words
-from workbench.compute.threads import map_in_order
-from workbench.errors import InputError
+from workbench import InputError
+from workbench.compute import map_in_order
 
 
 def forecast(

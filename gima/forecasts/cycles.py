@@ -11,10 +11,8 @@ from gima.forecasts.wording import clock, percent
 from gima.model.question_paper import QuestionPaper
 from gima.simulation.tables import statement_columns
 from gima.simulation.trends import Floats
-from workbench.errors import counted
+from workbench import Table, Values, counted
 from workbench.intervals import bounded, mean_interval, wilson
-from workbench.plugins.contract import Values
-from workbench.plugins.results import Table
 
 PREPARATION = (0, 1, 3, 10)
 TOO_LONG = "2.3 times too long for real statements"  # benchmarks/exam_times.py measures it
@@ -108,7 +106,7 @@ class CycleForecast(Forecast):
         within = (self._seconds <= limit).mean(axis=1)
         if self._population.calibration:
             return self._interval(within, np.array([(own <= limit).mean(axis=1) for own in self._by_group]))
-        return np.array([within, *np.clip(wilson(within, self._population.subjects), 0, 1)])
+        return np.array([within, *wilson(within, self._population.subjects)])
 
     @cached_property
     def _tables(self) -> dict[str, Table]:

@@ -13,8 +13,8 @@ from gima.calibration.items.times import TimeModel
 from gima.forecasts.limits import ASKED, Finishing, shares_for, with_measured
 from gima.forecasts.population import check_people
 from gima.simulation.trends import Floats
-from workbench.compute.streams import stream
-from workbench.plugins.contract import Values
+from workbench import Values
+from workbench.compute import stream
 
 RESAMPLES = 60
 _PER_CHUNK = 15

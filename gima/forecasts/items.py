@@ -12,10 +12,8 @@ from gima.forecasts.limits import ASKED, Finishing, Forecast, slowest_first, wit
 from gima.forecasts.wording import clock, percent
 from gima.simulation.tables import statement_columns
 from gima.simulation.trends import Floats
-from workbench.errors import counted
-from workbench.intervals import bounded
-from workbench.plugins.contract import Values
-from workbench.plugins.results import Table
+from workbench import Table, Values, counted
+from workbench.intervals import bounded, t_margin
 
 Scale = tuple[Callable[[Any], Any], Callable[[Any], Any]]  # to where errors are about normal, and back
 _TIME: Scale = np.log, np.exp
@@ -51,12 +49,10 @@ class ItemForecast(Forecast):
 
     def _interval(self, values: Floats, scale: Scale) -> Floats:
         """[estimate | low | high, ...], from the spread of the resamples."""
-        from scipy.special import stdtrit
-
         people, kept = self._calibration._model.people, len(self._calibration._pilot.participants)
         # The Bayesian bootstrap understates a variance by the first factor. The second is for a pilot kept in part.
         error = scale[0](values[1:]).std(axis=0, ddof=1) * np.sqrt((kept + 1) / (kept - 1) * kept / people)
-        margin, centre = stdtrit(min(kept, len(values) - 1) - 1, 0.975) * error, scale[0](values[0])
+        margin, centre = t_margin(error, min(kept, len(values) - 1) - 1), scale[0](values[0])
         low, high = scale[1](centre - margin), scale[1](centre + margin)
         return np.array([values[0], np.minimum(low, values[0]), np.maximum(high, values[0])])
 

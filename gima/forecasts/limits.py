@@ -11,8 +11,8 @@ from gima.calibration.scoring import MEASURED_PEOPLE, measured_quantiles, quanti
 from gima.forecasts.wording import clock, percent
 from gima.results import Outcome
 from gima.simulation.trends import Floats
+from workbench import Table, plain
 from workbench.intervals import bounded, wilson
-from workbench.plugins.results import Table, plain
 
 NAMED = ("median_s", "p5_s", "p95_s", "limit_for_share_s")
 ASKED = NAMED.index("limit_for_share_s")
@@ -44,7 +44,7 @@ def with_measured(totals: Floats, models: list[Finishing], share: float, limit_s
     low = np.where(np.isnan(low), np.minimum(models[0].seconds[1], totals.min()), low)
     high = np.where(np.isnan(high), np.maximum(models[0].seconds[2], totals.max()), high)
     finished = (totals <= (limit_s or 0)).mean()
-    within = np.array([finished, *np.clip(wilson(finished, len(totals)), 0, 1)]) if limit_s else None
+    within = np.array([finished, *wilson(finished, len(totals))]) if limit_s else None
     measured = Finishing(
         "measured", 0, np.array([seconds, np.minimum(low, seconds), np.maximum(high, seconds)]), within
     )

@@ -11,9 +11,8 @@ from gima.model.simulator import Simulator
 from gima.model.statements import Lengths
 from gima.simulation.plan import MAX_ROUNDS, Plan
 from gima.simulation.trends import Floats
-from workbench.compute.streams import stream
-from workbench.errors import InputError
-from workbench.plugins.contract import Values
+from workbench import InputError, Values
+from workbench.compute import stream
 
 MAX_LEVELS = 8
 MIN_SUBJECTS, MAX_SUBJECTS = 1_000, 200_000

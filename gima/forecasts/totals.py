@@ -5,7 +5,7 @@ from functools import cached_property
 
 from gima.calibration.totals import TotalsCalibration
 from gima.forecasts.limits import Finishing, Forecast, shares_for, with_measured
-from workbench.plugins.results import Table
+from workbench import Table
 
 NO_ITEMS = "This calibration has only total times, so it can forecast only the exam that was timed."
 

@@ -38,7 +38,7 @@ from gima.kernel.layout import (
     WORDS,
     Rules,
 )
-from workbench.compute.jit import kernel
+from workbench.compute import kernel
 
 _Stream = tuple[Any, Any, Any, Any]
 

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.errors import InputError, suggest
+from workbench import InputError, suggest
 from workbench.reading import fold
 
 LAYERS = {

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from numbers import Integral
 from typing import Literal
 
-from workbench.errors import InputError
-from workbench.reading.columns import quoted
+from workbench import InputError
+from workbench.reading import quoted
 
 MAX_COUNT = 10_000
 MAX_GOALS = 20

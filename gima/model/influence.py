@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gima.model.architecture import EXAM_ARCHITECTURE, Architecture
-from workbench.errors import InputError, counted
+from workbench import InputError, counted
 
 SYMBOLS = ("P", "p", "n", "N")
 DEFAULT_SYMBOL_VALUES = (0.2, 0.1, -0.1, -0.2)

@@ -6,7 +6,7 @@ from string import ascii_uppercase
 from typing import Any
 
 from gima.model.statements import Item, join_item, split_item
-from workbench.errors import InputError
+from workbench import InputError
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from gima.model.architecture import EXAM_ARCHITECTURE, Architecture
 from gima.model.goals import LENGTHS, MAX_GOALS, READ_OPTIONS, Goal, exam_goals
 from gima.model.influence import REFITTED, Influence
 from gima.model.statements import Item, Lengths, count_words
-from workbench.errors import InputError, suggest
+from workbench import InputError, suggest
 from workbench.reading import fold
 
 # The time to read one word aloud, at 183 words a minute.

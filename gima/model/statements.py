@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gima.model.goals import MAX_COUNT
-from workbench.errors import InputError
-from workbench.reading.columns import quoted
+from workbench import InputError
+from workbench.reading import quoted
 
 MAX_STATEMENTS = 10_000
 MAX_OPTIONS = 26

@@ -17,12 +17,9 @@ from gima.paper.replication import Replication, StudySums, replication_plan, sum
 from gima.results import Outcome
 from gima.simulation.plan import Plan
 from gima.simulation.trends import Floats
-from workbench.compute.streams import stream
-from workbench.compute.threads import map_in_order
-from workbench.errors import InputError
+from workbench import InputError, Table, Values, plain
+from workbench.compute import map_in_order, stream
 from workbench.intervals import bounded
-from workbench.plugins.contract import Values
-from workbench.plugins.results import Table, plain
 
 SETS, MAX_SETS = 20, 200
 STUDIES, MIN_STUDIES = 5_000, 100

@@ -18,10 +18,9 @@ from gima.simulation.plan import Plan
 from gima.simulation.sums import Tally, with_squares
 from gima.simulation.tables import conceptual_to_regulation
 from gima.simulation.trends import Floats, spread
-from workbench.compute.threads import map_in_order
-from workbench.errors import InputError
+from workbench import InputError, Table, plain
+from workbench.compute import map_in_order
 from workbench.intervals import bounded
-from workbench.plugins.results import Table, plain
 
 MIN_STUDIES = 10
 NEAR_MAXIMUM = 0.9  # our reading of the paper's "close to the maximum"

@@ -14,7 +14,7 @@ from gima.model.simulator import Batch, Learning, Round, Simulator
 from gima.model.statements import Lengths
 from gima.simulation.sums import Tally
 from gima.simulation.trends import Floats
-from workbench.errors import InputError
+from workbench import InputError
 
 MAX_ROUNDS = 1_000
 MAX_SUBJECT_CYCLES = 20_000_000  # a subject is the smallest unit of work, and is replayed in full

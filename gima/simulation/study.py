@@ -17,9 +17,8 @@ from gima.simulation.sample import Sample, take_sample
 from gima.simulation.sums import Tally, Timing, fold
 from gima.simulation.tables import exam_tables
 from gima.simulation.trends import Trend, mean_from_sums
-from workbench.compute.threads import map_in_order
-from workbench.errors import InputError
-from workbench.plugins.results import Table, plain
+from workbench import InputError, Table, plain
+from workbench.compute import map_in_order
 
 
 @dataclass(frozen=True, eq=False)

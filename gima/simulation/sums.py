@@ -11,7 +11,7 @@ from gima.kernel import layout
 from gima.kernel.layout import ALL, LONGEST, SHORTEST, STAGES
 from gima.model.simulator import Batch
 from gima.simulation.trends import Floats, Trend, clustered_trend, ordinary_trend
-from workbench.errors import InputError, suggest
+from workbench import InputError, suggest
 
 # Which trials of each round a trend is fitted to.
 SELECTIONS = {"all": [ALL], "longest": [LONGEST], "shortest": [SHORTEST], "extremes": [LONGEST, SHORTEST]}

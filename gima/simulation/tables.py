@@ -14,7 +14,7 @@ from gima.simulation.plan import Plan
 from gima.simulation.sample import Sample, Trial
 from gima.simulation.sums import MEASURES, SELECTIONS, Tally, Timing
 from gima.simulation.trends import Floats, mean_from_sums
-from workbench.plugins.results import Table
+from workbench import Table
 
 
 def exam_tables(plan: Plan, tally: Tally, sample: Sample, paper: QuestionPaper, timing: Timing) -> list[Table]:

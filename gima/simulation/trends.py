@@ -6,13 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from workbench.intervals import t_margin
+
 Floats = NDArray[np.float64]
-
-
-def _t_quantile(degrees: int) -> float:
-    from scipy.special import stdtrit
-
-    return float(stdtrit(degrees, 0.975)) if degrees > 0 else np.nan
 
 
 def spread(sums: NDArray[Any], count: int) -> Floats:
@@ -25,7 +21,7 @@ def spread(sums: NDArray[Any], count: int) -> Floats:
 def mean_from_sums(sums: NDArray[Any], count: int) -> tuple[Floats, Floats, Floats]:
     """The mean, and the ends of its t interval."""
     mean = sums[0] / count
-    margin = _t_quantile(count - 1) * spread(sums, count) / np.sqrt(count)
+    margin = t_margin(spread(sums, count), count - 1) / np.sqrt(count)
     return mean, mean - margin, mean + margin
 
 
@@ -52,7 +48,7 @@ class Trend:
 
     @property
     def interval(self) -> tuple[float, float]:
-        margin = _t_quantile(self.degrees) * self.standard_error
+        margin = float(t_margin(self.standard_error, self.degrees))
         return self.slope - margin, self.slope + margin
 
     @property
@@ -70,7 +66,7 @@ class Trend:
         variance = np.einsum("ij,jk,ik->i", design, self.covariance, design)
         line, margin = (
             design @ self.coefficients,
-            _t_quantile(self.degrees) * np.sqrt(np.maximum(variance, 0)),
+            t_margin(np.sqrt(np.maximum(variance, 0)), self.degrees),
         )
         return line, line - margin, line + margin
 

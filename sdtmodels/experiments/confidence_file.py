@@ -10,13 +10,13 @@ from pydantic import Field
 from sdtmodels.metad.simulation import rating_chances
 from sdtmodels.metad.trials import MAX_RATINGS, ROLES, Reading, Tables, read_tables
 from workbench import (
+    READING,
     File,
     InputFile,
     ReadingParameters,
     Submission,
     Widget,
 )
-from workbench.plugins.parameters import READING
 
 _ColumnName = Annotated[str | None, Widget(group="Which column is which")]
 

@@ -16,14 +16,17 @@ from sdtmodels.observers.study_file import Continuum, choose_continuum, read_cou
 from sdtmodels.observers.task import DENSITY, Floats, Task
 from sdtmodels.observers.verdict import ALPHA, VERDICTS, bootstrap, judge
 from workbench import (
+    READING,
     Axis,
     Band,
     Chart,
     Context,
     Experiment,
+    Figure,
     File,
     InputError,
     InputFile,
+    Layer,
     Line,
     NextRound,
     ReadingParameters,
@@ -32,10 +35,8 @@ from workbench import (
     Table,
     Values,
     Work,
+    counted,
 )
-from workbench.errors import counted
-from workbench.plugins.charts import Figure, Layer
-from workbench.plugins.parameters import READING
 
 _DRAWN_PARTICIPANTS = 6
 _FEW_TRIALS = 300

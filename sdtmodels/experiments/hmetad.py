@@ -24,10 +24,10 @@ from workbench import (
     Table,
     Values,
     Work,
+    counted,
 )
-from workbench.errors import counted
 from workbench.intervals import bounded
-from workbench.reading.columns import listed
+from workbench.reading import listed
 
 _MAX_STRETCHES = 4
 _MAX_ALONE = 300  # every draw of theirs is kept

@@ -20,8 +20,8 @@ from workbench import (
     Table,
     Values,
     Work,
+    counted,
 )
-from workbench.errors import counted
 from workbench.intervals import ENDS, bounded, mean_interval
 
 _CHUNK = 500

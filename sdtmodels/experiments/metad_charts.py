@@ -9,9 +9,8 @@ from sdtmodels.metad.measures import type_2_roc
 from sdtmodels.metad.simulation import rating_chances
 from sdtmodels.metad.table import Columns
 from sdtmodels.metad.trials import Tables
-from workbench import Axis, Bars, Chart, Line, Scatter, Values
+from workbench import Axis, Bars, Chart, Figure, Layer, Line, Scatter, Values
 from workbench.intervals import ENDS, wilson
-from workbench.plugins.charts import Figure, Layer
 
 _FOREST_ROWS = 60
 _DIAGONAL = Line("Chance", [0, 1], [0, 1], dashed=True, thin=True, colour="grey")

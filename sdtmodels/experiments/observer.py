@@ -19,6 +19,7 @@ from workbench import (
     Chart,
     Context,
     Experiment,
+    Figure,
     Line,
     Parameters,
     Result,
@@ -28,7 +29,6 @@ from workbench import (
     Widget,
     Work,
 )
-from workbench.plugins.charts import Figure
 
 _TASKS = {"duration": SIMULATIONS[1], "density": SIMULATIONS[2]}
 _PAPERS_OWN = {"generalization": SIMULATIONS[3], "aversion": SIMULATIONS[4]}

@@ -4,9 +4,8 @@ from typing import Any
 
 from sdtmodels.observers.curves import FORCED_LOW, HIGH, LOW, Curves, trials_behind
 from sdtmodels.observers.task import Floats
-from workbench import Axis, Line, Scatter
+from workbench import Axis, Layer, Line, Scatter
 from workbench.intervals import wilson
-from workbench.plugins.charts import Layer
 
 LEVEL = Axis("Stimulus", "level", whole=True)
 PROPORTION = Axis("Proportion of trials", low=0, high=1)

@@ -11,8 +11,7 @@ from sdtmodels.observers import replication as paper
 from sdtmodels.observers.candidates import Ridge
 from sdtmodels.observers.curves import Curves, exact_curves
 from sdtmodels.observers.task import DENSITY, DURATION, duration_seconds
-from workbench import Axis, Chart, Context, Experiment, HeatMap, Line, Parameters, Result, Table, Values, Work
-from workbench.plugins.charts import Figure
+from workbench import Axis, Chart, Context, Experiment, Figure, HeatMap, Line, Parameters, Result, Table, Values, Work
 
 _PUBLISHED: dict[str, Any] = {
     "Simulation 3": paper.SIMULATIONS[3][1],

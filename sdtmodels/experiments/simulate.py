@@ -25,7 +25,7 @@ from workbench import (
     Work,
 )
 from workbench.intervals import welch, wilson
-from workbench.reading.files import MAX_ROWS
+from workbench.reading import MAX_ROWS
 
 _CHUNK_PEOPLE = 4_000
 _DRAWN = 300

@@ -7,10 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.errors import InputError
-from workbench.reading import Data, fold
-from workbench.reading.codes import canonical, coded, number_of
-from workbench.reading.columns import listed
+from workbench import Data, InputError
+from workbench.reading import canonical, coded, fold, listed, number_of
 
 Codes = NDArray[np.int64]
 

@@ -10,9 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 from sdtmodels.metad.counts import Floats, checked
 from sdtmodels.metad.diagnostics import effective_draws, r_hat
 from sdtmodels.metad.likelihood import Rule, fit_batch
-from workbench.compute.streams import stream
-from workbench.compute.threads import map_in_order
-from workbench.errors import InputError
+from workbench import InputError
+from workbench.compute import map_in_order, stream
 
 WARM_UP = 1_000
 MAX_R_HAT, MIN_EFFECTIVE = 1.01, 400

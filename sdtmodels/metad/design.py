@@ -5,9 +5,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from sdtmodels.metad.counts import Floats
-from workbench.errors import InputError
-from workbench.reading.codes import label_order, number_of
-from workbench.reading.columns import listed
+from workbench import InputError
+from workbench.reading import label_order, listed, number_of
 
 MAX_LEVELS = 12
 

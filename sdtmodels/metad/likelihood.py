@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sdtmodels.metad.counts import Floats, by_correctness, checked
-from workbench.errors import InputError
+from workbench import InputError
 from workbench.intervals import Z95
 
 Rule = Literal["relative", "absolute"]

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sdtmodels.metad.counts import Floats
-from workbench.errors import InputError
+from workbench import InputError
 
 
 def rating_chances(d_prime: float, criterion: float, meta_d: float, thresholds: ArrayLike) -> Floats:

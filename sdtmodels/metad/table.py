@@ -9,8 +9,8 @@ from sdtmodels.metad.counts import Floats, by_correctness
 from sdtmodels.metad.likelihood import Rule, fit_batch
 from sdtmodels.metad.measures import correctness_measures, ideal_ratios
 from sdtmodels.metad.trials import Reading, Tables, read_tables
-from workbench.compute.streams import stream
-from workbench.errors import InputError
+from workbench import InputError
+from workbench.compute import stream
 from workbench.intervals import ENDS, Z95, bounded
 from workbench.reading import Source
 

@@ -10,10 +10,8 @@ import numpy as np
 from sdtmodels.metad.answers import MAX_STRAYS, Codes, read_answers
 from sdtmodels.metad.counts import Floats, columns_of, quantile_bins
 from sdtmodels.metad.vectors import VECTORS, unfold
-from workbench.errors import InputError
-from workbench.reading import Column, Data, Source, read_table
-from workbench.reading.codes import canonical, coded, trial_counts
-from workbench.reading.columns import PARTICIPANT, listed
+from workbench import Column, Data, InputError, read_table
+from workbench.reading import PARTICIPANT, Source, canonical, coded, listed, trial_counts
 
 MAX_RATINGS = 12  # a scale with more values is binned
 DEFAULT_BINS = 4

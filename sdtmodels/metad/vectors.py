@@ -4,9 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from workbench.errors import InputError
-from workbench.reading import Data
-from workbench.reading.data import Cells
+from workbench import Data, InputError
 
 VECTORS = ("nR_S1", "nR_S2")
 
@@ -35,8 +33,5 @@ def unfold(data: Data, extra: Sequence[str]) -> Data:
         "confidence": np.repeat(abs(place - ratings + 0.5) + 0.5, 2),
         "count": counts.ravel(),
     }
-    cells = {}
-    for role, values in made.items():
-        levels, at = np.unique(values, return_inverse=True)
-        cells[role] = Cells([f"{level:.15g}" for level in levels], at)
-    return data._lengthen(2, cells)
+    data.lengthen(2, made)
+    return data

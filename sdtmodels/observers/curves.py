@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from sdtmodels.observers.models import Observer, Rule
 from sdtmodels.observers.task import Floats, Task
-from workbench.compute.streams import stream
+from workbench.compute import stream
 
 # The columns of a table of counts or probabilities.
 LOW, DECLINED, HIGH, FORCED_LOW, FORCED_HIGH = range(5)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sdtmodels.observers.task import Floats, Task, side
-from workbench.errors import InputError
+from workbench import InputError
 
 
 class Rule(NamedTuple):

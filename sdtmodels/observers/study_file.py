@@ -9,10 +9,8 @@ from numpy.typing import NDArray
 
 from sdtmodels.observers.curves import DECLINED, FORCED_HIGH, FORCED_LOW, HIGH, LOW
 from sdtmodels.observers.task import Floats
-from workbench.errors import InputError
-from workbench.reading import Column, Data, Source, fold, read_table
-from workbench.reading.codes import trial_counts
-from workbench.reading.columns import PARTICIPANT, listed
+from workbench import Column, Data, InputError, read_table
+from workbench.reading import PARTICIPANT, Source, fold, listed, trial_counts
 
 MAX_STIMULI = 200
 _OWN_LEVELS = range(20, 102)  # a continuum of this many whole values is used as it stands

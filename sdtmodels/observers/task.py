@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.errors import InputError
+from workbench import InputError
 
 Floats = NDArray[np.float64]
 

@@ -18,6 +18,7 @@ from workbench import (
     Context,
     Experiment,
     InputError,
+    Layer,
     Line,
     Result,
     Scatter,
@@ -28,7 +29,6 @@ from workbench import (
     Work,
 )
 from workbench.intervals import ENDS, bounded, mean_interval, wilson
-from workbench.plugins.charts import Layer
 
 _ASSUMED_STEP = 4.0
 _MAX_POINTS = 60

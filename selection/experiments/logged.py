@@ -7,9 +7,7 @@ from pydantic import Field
 
 from selection.outputs import Outputs
 from selection.outputs_file import Scale, read_outputs
-from workbench import File, InputError, InputFile, ReadingParameters, Submission
-from workbench.errors import counted
-from workbench.plugins.parameters import READING
+from workbench import READING, File, InputError, InputFile, ReadingParameters, Submission, counted
 
 
 def digits() -> InputFile:

@@ -19,7 +19,9 @@ from workbench import (
     Chart,
     Context,
     Experiment,
+    Figure,
     HeatMap,
+    Layer,
     Line,
     Result,
     Scatter,
@@ -30,7 +32,6 @@ from workbench import (
     Work,
 )
 from workbench.intervals import bounded, wilson
-from workbench.plugins.charts import Figure, Layer
 
 
 class ProfileParameters(OutputsParameters):

@@ -13,8 +13,7 @@ from selection.outputs import Outputs
 from selection.outputs_file import read_outputs
 from selection.policies import LIVE, POLICIES, Settings, replay_policies
 from selection.vote import Codes, Flags
-from workbench import Context, Experiment, Result, Submission, Table, Unit, Values, Widget, Work
-from workbench.errors import counted
+from workbench import Context, Experiment, Result, Submission, Table, Unit, Values, Widget, Work, counted
 from workbench.intervals import ENDS
 
 _PAPER = Widget(group="The paper's method")

@@ -7,9 +7,8 @@ import numpy as np
 from selection.bandits import Floats
 from selection.policies import LIVE, POLICIES
 from selection.vote import Codes, Flags
-from workbench import Axis, Band, Chart, Line, Scatter
+from workbench import Axis, Band, Chart, Layer, Line, Scatter
 from workbench.intervals import wilson
-from workbench.plugins.charts import Layer
 
 TRIAL = Axis("Trial, in the file's order", whole=True)
 _POINTS = 200

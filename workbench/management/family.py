@@ -15,6 +15,8 @@ from workbench.plugins.registry import registry
 from workbench.reading import InputFile
 from workbench.runs.sweeps import parse_axes, prepare_runs, submit_runs
 
+__all__ = ["FamilyCommand"]
+
 
 class FamilyCommand(WorkbenchCommand):
     """Every family gets this on the command line. An app subclasses it to be found by `call_command` too."""

@@ -1,17 +1,20 @@
 """Call an experiment's steps and check what they return. Nothing here needs a database."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
+from workbench.compute.threads import map_in_order
 from workbench.errors import InputError
 from workbench.plugins.contract import Context, Experiment, NextRound, Submission, Values, Work
 from workbench.plugins.packing import pack, unpack
 from workbench.plugins.parameters import Parameters, describe, is_name, validate
 from workbench.plugins.results import Result
 from workbench.reading import InputFile
+
+T = TypeVar("T")
 
 # A `report` that never stops asking must not hold a machine for ever.
 MAX_ROUNDS = 10_000
@@ -92,15 +95,36 @@ def report(experiment: Experiment[Any], context: Context[Any], pieces: Iterator[
 
 def execute(experiment: Experiment[Any], context: Context[Any]) -> Result:
     """Every step in turn, in this thread, with the same result as a recorded run."""
-    chunks = experiment.split(context)
-    while True:
-        outcome = report(experiment, context, map(partial(_compute, experiment, context), chunks))
-        if isinstance(outcome, Result):
-            return outcome
-        chunks = outcome.chunks
-        context = replace(context, round=context.round + 1, carry=unpack(pack(outcome.carry)))
+
+    def compute(number: int, carry: Values, chunk: Values) -> Values:
+        context.progress(0)  # the caller's chance to stop, even if the experiment never gives one
+        return experiment.compute(replace(context, round=number, carry=carry), chunk)
+
+    def fold(number: int, carry: Values, pieces: Iterator[Values]) -> Result | NextRound:
+        return report(experiment, replace(context, round=number, carry=carry), pieces)
+
+    return run_rounds(experiment.split(context), compute, fold, threads=1)
 
 
-def _compute(experiment: Experiment[Any], context: Context[Any], chunk: Values) -> Any:
-    context.progress(0)  # the caller's chance to stop, even if the experiment never gives one
-    return unpack(pack(experiment.compute(context, unpack(pack(chunk)))))
+def run_rounds(
+    chunks: Sequence[Values],
+    compute: Callable[[int, Values, Values], Values],
+    fold: Callable[[int, Values, Iterator[Values]], T | NextRound],
+    threads: int | None = None,
+) -> T:
+    """Call `compute(round, carry, chunk)` for each chunk and `fold(round, carry, pieces)`, while that asks for more.
+
+    Values are packed on the way, so each step sees what it would on a worker.
+    """
+
+    def piece(number: int, carry: Values, chunk: Values) -> Any:
+        return unpack(pack(compute(number, carry, unpack(pack(chunk)))))
+
+    outcome: T | NextRound = NextRound(chunks)
+    number = 0
+    while isinstance(outcome, NextRound):
+        carry = unpack(pack(outcome.carry))
+        work = partial(piece, number, carry)
+        pieces = map(work, outcome.chunks) if threads == 1 else map_in_order(work, outcome.chunks, threads)
+        outcome, number = fold(number, carry, pieces), number + 1
+    return outcome

@@ -1,8 +1,34 @@
 """One reader for people's files: CSV, TSV, xlsx, JSON, plain lines and pandas frames."""
 
-from workbench.reading.columns import Column, fold
-from workbench.reading.data import Data
-from workbench.reading.files import InputFile
-from workbench.reading.table import Source, read_table
+from workbench.reading.codes import canonical, coded, coded_as_written, label_order, number_of, trial_counts
+from workbench.reading.columns import PARTICIPANT, Column, assign_roles, fold, listed, quoted
+from workbench.reading.data import MISSING, Data
+from workbench.reading.files import MAX_ROWS, InputFile, check_lines, check_size, decode
+from workbench.reading.layout import UnnamedColumns
+from workbench.reading.table import Source, read_rows, read_table
 
-__all__ = ["Column", "Data", "InputFile", "Source", "fold", "read_table"]
+__all__ = [
+    "MAX_ROWS",
+    "MISSING",
+    "PARTICIPANT",
+    "Column",
+    "Data",
+    "InputFile",
+    "Source",
+    "UnnamedColumns",
+    "assign_roles",
+    "canonical",
+    "check_lines",
+    "check_size",
+    "coded",
+    "coded_as_written",
+    "decode",
+    "fold",
+    "label_order",
+    "listed",
+    "number_of",
+    "quoted",
+    "read_rows",
+    "read_table",
+    "trial_counts",
+]

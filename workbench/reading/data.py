@@ -93,11 +93,11 @@ class Data:
         if not len(self):
             raise InputError(f"{self.name} has no rows left after dropping those {reason}.")
 
-    def _lengthen(self, times: int, added: Mapping[str, Cells]) -> "Data":
-        """Each row several times over, with more columns: for a wide layout that stands for a long one."""
-        self._repeat(times, added)
+    def lengthen(self, times: int, numbers: Mapping[str, NDArray[Any]]) -> None:
+        """Repeat each row, and add roles that have a number for every new row. Later numbers need a decimal point."""
+        distinct = {role: np.unique(values, return_inverse=True) for role, values in numbers.items()}
+        self._repeat(times, {role: Cells([f"{x:.15g}" for x in levels], at) for role, (levels, at) in distinct.items()})
         self._decimal = "point"
-        return self
 
     def _repeat(self, times: int, added: Mapping[str, Cells]) -> None:
         self.rows = self.rows.repeat(times)

@@ -6,7 +6,7 @@ from gima.calibration.cycles.fitted import pulled
 from gima.calibration.cycles.times import Times
 from gima.model.simulator import Simulator
 from gima.simulation.trends import Floats
-from workbench.reading import InputFile
+from workbench import InputFile
 
 TRUTH = {
     "cycle_ms": 280,

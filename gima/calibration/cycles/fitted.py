@@ -12,7 +12,7 @@ from gima.model.influence import Influence
 from gima.model.simulator import Simulator
 from gima.model.statements import Lengths
 from gima.simulation.trends import Floats
-from workbench.errors import counted
+from workbench import counted
 
 MAX_ADDITION, MAX_PULL = 0.2, 0.4
 # The search runs over the unit cube of these. The cycle's median and spread then follow in closed form.

@@ -11,7 +11,7 @@ from gima.calibration.cycles.fitted import pulled
 from gima.calibration.cycles.times import Times
 from gima.model.simulator import Simulator
 from gima.simulation.trends import Floats
-from workbench.plugins.contract import Values
+from workbench import Values
 
 REPEATS = 8  # of each draw
 RATES = np.array([0.5, 0.8, 0.95])

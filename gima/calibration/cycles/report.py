@@ -15,11 +15,8 @@ from gima.model.influence import Influence
 from gima.model.simulator import HYPOTHESISED_CYCLE_MS, Simulator
 from gima.results import Outcome
 from gima.simulation.trends import Floats
-from workbench.compute.threads import map_in_order
-from workbench.errors import counted
+from workbench import Table, Values, counted, plain, run_rounds
 from workbench.intervals import ENDS, bounded, mean_interval, wilson
-from workbench.plugins.contract import NextRound, Values
-from workbench.plugins.results import Table, plain
 
 GIMA, WORDS_PER_MINUTE, WITH_PRACTICE = "GIMA", "words per minute", "words per minute, with practice"
 _CONFOUNDED = 0.6  # a rank correlation between two parameters' draws
@@ -231,9 +228,10 @@ def _shortest_interval(draws: Floats) -> tuple[float, float]:
 
 def fit_cycles(times: Times, influence: Influence, seed: int, threads: int | None) -> TimesFit:
     search = Search(times, Simulator(influence=influence)._suited_to(times.lengths), seed)
-    outcome: NextRound | Values = NextRound(search.first_chunks())
-    number = 0
-    while isinstance(outcome, NextRound):
-        pieces = map_in_order(lambda chunk: search.compute(chunk, lambda share: None), outcome.chunks, threads)
-        outcome, number = search.advance(number, outcome.carry, pieces), number + 1
-    return TimesFit(search, outcome)
+    found = run_rounds(
+        search.first_chunks(),
+        lambda number, carry, chunk: search.compute(chunk, lambda share: None),
+        search.advance,
+        threads,
+    )
+    return TimesFit(search, found)

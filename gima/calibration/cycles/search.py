@@ -15,8 +15,8 @@ from gima.calibration.cycles.statistics import Statistics
 from gima.calibration.cycles.times import Times
 from gima.model.simulator import Simulator
 from gima.simulation.trends import Floats
-from workbench.compute.streams import stream
-from workbench.plugins.contract import NextRound, Values
+from workbench import NextRound, Values
+from workbench.compute import stream
 
 FOLDS = 5
 _START = np.array([0.3, 0.5, 0.5, 0.5])

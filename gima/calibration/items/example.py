@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gima.simulation.trends import Floats
-from workbench.reading import InputFile
+from workbench import InputFile
 
 
 @dataclass(frozen=True, eq=False)

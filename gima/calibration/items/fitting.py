@@ -16,8 +16,9 @@ from gima.calibration.items.times import POOLING, ROUGH, TAILS, Fitted, LogTimes
 from gima.calibration.responses import MIN_PARTICIPANTS, MIN_TIMES, Integers, Responses, ratio
 from gima.model.simulator import Simulator
 from gima.simulation.trends import Floats
-from workbench.compute.streams import stream
-from workbench.errors import InputError, counted
+from workbench import InputError, counted
+from workbench.compute import stream
+from workbench.intervals import t_margin
 
 Interval = tuple[Any, Any, Any]  # an estimate, and its low and high ends
 
@@ -54,12 +55,10 @@ class ItemFitting:
     @cached_property
     def intensity(self) -> Interval:
         """Its error is the item's own scatter, and how far the pilot's mean speed is from everyone's."""
-        from scipy.special import stdtrit
-
         model, counts = self.standard.model, self.counts
         doubt = ratio(self.times.by_item(self.standard.doubt[self.times.person]), counts)
         variance = ratio(model.sigma**2 + doubt, counts) + (model.speed_sd**2 - doubt).clip(0) / (model.people - 1)
-        margin = stdtrit(np.minimum(counts - 1 + POOLING, 2 * (model.people - 1)), 0.975) * np.sqrt(variance)
+        margin = t_margin(np.sqrt(variance), np.minimum(counts - 1 + POOLING, 2 * (model.people - 1)))
         estimate = np.where(counts > 0, model.intensity, np.nan)
         return estimate, estimate - margin, estimate + margin
 
@@ -82,12 +81,10 @@ class ItemFitting:
     @cached_property
     def practice(self) -> Interval:
         """With errors clustered by person."""
-        from scipy.special import stdtrit
-
         times, slope, people = self.times, self.refined.model.practice, self.standard.model.people
         trend = times.log_position - times.usual_position[times.item]
         scores = times.by_person(trend * (self._residuals - slope * trend))
-        margin = stdtrit(people - 1, 0.975) * np.sqrt((scores**2).sum() * people / (people - 1)) / (trend**2).sum()
+        margin = t_margin(np.sqrt((scores**2).sum() * people / (people - 1)), people - 1) / (trend**2).sum()
         return slope, slope - margin, slope + margin
 
 

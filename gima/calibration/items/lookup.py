@@ -9,8 +9,8 @@ from gima.calibration.responses import Integers, Items
 from gima.files.exam_tables import without_numbers
 from gima.model.question_paper import QuestionPaper
 from gima.model.statements import Item, Question, count_words, split_item
-from workbench.errors import InputError
-from workbench.reading.columns import listed
+from workbench import InputError
+from workbench.reading import listed
 
 _REWORDED = 0.6  # how alike two texts must be, for one code to mean one item
 _DOUBTS = {

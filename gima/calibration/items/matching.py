@@ -15,8 +15,8 @@ from gima.calibration.responses import ASSUMED_WORDS, Integers, Mask
 from gima.model.question_paper import QuestionPaper
 from gima.model.statements import Item, Lengths, count_words
 from gima.simulation.trends import Floats
-from workbench.compute.streams import stream
-from workbench.errors import counted
+from workbench import counted
+from workbench.compute import stream
 
 _LONGER = 1.25  # than the pilot's usual sitting
 _LINE_ITEMS = 5  # fewer give no slope on words

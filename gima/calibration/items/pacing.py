@@ -14,7 +14,7 @@ import numpy as np
 from gima.calibration.items.times import PACING, Fitted, LogTimes, TimeModel, fit_times
 from gima.calibration.responses import Integers, Mask, ratio
 from gima.simulation.trends import Floats
-from workbench.compute.streams import stream
+from workbench.compute import stream
 
 MIN_PEOPLE = 30
 _SHARES = np.array([0.03, 0.1, 0.25, 0.5, 0.75, 0.88, 0.95, 0.98])

@@ -18,11 +18,10 @@ from gima.calibration.responses import ratio
 from gima.calibration.scoring import MEASURED_PEOPLE
 from gima.forecasts.wording import clock, joined
 from gima.results import Outcome
-from workbench.compute.streams import stream
-from workbench.errors import counted
+from workbench import Table, counted, plain
+from workbench.compute import stream
 from workbench.intervals import ENDS, bounded
-from workbench.plugins.results import Table, plain
-from workbench.reading.columns import listed
+from workbench.reading import listed
 
 
 class ItemsFit(Outcome):

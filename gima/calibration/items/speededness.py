@@ -10,7 +10,7 @@ from gima.calibration.items.screening import Screening
 from gima.calibration.items.times import TimeModel
 from gima.calibration.responses import Mask, Responses, ratio
 from gima.simulation.trends import Floats
-from workbench.compute.streams import stream
+from workbench.compute import stream
 from workbench.intervals import Z95, mean_interval, wilson
 
 MIN_PEOPLE, MIN_TRIALS = 20, 5
@@ -95,7 +95,7 @@ class Speededness:
 
     def _unfinished(self) -> tuple[float, ...]:
         share = 1 - self._responses.reached.mean()
-        return share, *np.clip(wilson(share, len(self._responses.reached)), 0, 1)
+        return share, *wilson(share, len(self._responses.reached))
 
     def _means(self, values: Floats | Mask, where: Mask) -> Floats:
         where = where & self._responses.timed

@@ -12,8 +12,8 @@ from gima.calibration.items.speededness import Speededness
 from gima.calibration.items.times import CAP, PACING, PRACTICE, TAILS
 from gima.calibration.responses import ratio
 from gima.simulation.trends import Floats
+from workbench import Table
 from workbench.intervals import Z95, bounded, wilson
-from workbench.plugins.results import Table
 
 REFINEMENT_NAMES = {CAP: "capped times", PRACTICE: "practice", TAILS: "heavy tails", PACING: "pacing"}
 _UNKNOWN = (np.nan,) * 3
@@ -22,7 +22,7 @@ _LEAST_A = 0.2  # below this, a difficulty is mostly noise
 
 def _share(name: str, part: Floats, whole: Floats) -> dict[str, Floats]:
     share = ratio(part, whole)
-    return bounded(name, share, *np.clip(wilson(share, whole), 0, 1))
+    return bounded(name, share, *wilson(share, whole))
 
 
 def item_columns(fitting: ItemFitting) -> dict[str, Any]:

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sdtmodels.metad.kernel.newton import log_between, log_tail
-from workbench.compute.jit import kernel
+from workbench.compute import kernel
 
 Floats = NDArray[np.float64]
 

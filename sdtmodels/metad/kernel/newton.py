@@ -10,7 +10,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from workbench.compute.jit import kernel
+from workbench.compute import kernel
 
 Floats = NDArray[np.float64]
 
