@@ -28,7 +28,8 @@ from workbench.runs.steps import StoredFiles
 
 for run in Run.objects.filter(pk__gt=2):
     own = registry().experiment(run.experiment)
-    context = workbench.Context(own.parameters(**run.params), unpack(run.inputs), run.seed, StoredFiles(run))
+    params = own.parameters(**run.params)
+    context = workbench.Context(params, unpack(run.inputs), run.seed, StoredFiles(run, params))
     print("same" if outputs.encode(execute(own, context))[1] == run.digest else run.experiment)
 """
 

@@ -61,6 +61,8 @@ def read_exam(
 ) -> QuestionPaper:
     """From typed lines, a table, Word, GIFT, Moodle XML or QTI. With `codes`, items' codes may stand for their text."""
     source = InputFile.from_path(source) if isinstance(source, str | os.PathLike) else source
+    if isinstance(source, InputFile) and reading.get("encoding"):
+        source = InputFile(source.name, source.content, reading["encoding"])
     name = source.name if isinstance(source, InputFile) else "The frame"
     told: list[str] = []  # by the table reader, which names the file itself
     remarks: list[str] = []

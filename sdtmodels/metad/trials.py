@@ -40,6 +40,7 @@ class Reading:
     certainty: float | None = None  # the confidence that means a probability of 1
     sheet: str | None = None
     decimal: Any = None
+    encoding: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +101,7 @@ def _read(source: Source, how: Reading, extra: Sequence[str]) -> Data:
         for role, names in ROLES.items()
         if how.columns.get(role) != "none" or role == "confidence"
     ]
-    options: dict[str, Any] = {"also": extra, "sheet": how.sheet, "decimal": how.decimal}
+    options: dict[str, Any] = {"also": extra, "sheet": how.sheet, "decimal": how.decimal, "encoding": how.encoding}
     try:
         return read_table(source, columns, **options)
     except InputError as as_trials:

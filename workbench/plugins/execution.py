@@ -10,7 +10,7 @@ from workbench.compute.threads import map_in_order
 from workbench.errors import InputError
 from workbench.plugins.contract import Context, Experiment, NextRound, Submission, Values, Work
 from workbench.plugins.packing import pack, unpack
-from workbench.plugins.parameters import Parameters, describe, is_name, validate
+from workbench.plugins.parameters import Parameters, describe, encoded, is_name, validate
 from workbench.plugins.results import Result
 from workbench.reading import InputFile
 
@@ -57,6 +57,7 @@ def resolve(experiment: Experiment[Any], values: Mapping[str, Any], owner: Any, 
         elif given is not None and not (spec.file.or_name and is_name(given)):
             raise InputError(f"{spec.flag} needs a file{' or a stored name' if spec.file.or_name else ''}.")
     params = validate(experiment.parameters, values)
+    files = {name: encoded(file, params) for name, file in files.items()}
     submission = Submission(params, files, owner, notes)
     try:
         inputs = pack(experiment.resolve(submission), compress=True)

@@ -4,14 +4,14 @@ import re
 import types
 import typing
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 from pydantic.fields import FieldInfo
 
 from workbench.errors import InputError
-from workbench.reading import InputFile
+from workbench.reading.files import InputFile, check_encoding
 
 # Options that every experiment's command has, or that Django adds.
 RESERVED = frozenset(
@@ -90,10 +90,11 @@ class Widget:
 
 
 READING = Widget(group="Reading the file")
+_ENCODING = AfterValidator(lambda name: name and check_encoding(name))
 
 
 class ReadingParameters(Parameters):
-    """The options that settle an ambiguous file. Pass them on to `read_table`."""
+    """The options that settle an ambiguous file. Pass `sheet` and `decimal` on to `read_table`."""
 
     sheet: Annotated[str | None, READING] = Field(
         None, description="The sheet to read, if several in a workbook would do"
@@ -101,6 +102,17 @@ class ReadingParameters(Parameters):
     decimal: Annotated[Literal["point", "comma"] | None, READING] = Field(
         None, description="The decimal mark, if a file's numbers could be read either way"
     )
+    encoding: Annotated[str | None, _ENCODING, READING] = Field(
+        None, description="The text's encoding, such as cp1251, if it is not UTF-8, UTF-16 or Windows-1252"
+    )
+
+
+def encoded(file: InputFile, params: Parameters) -> InputFile:
+    """The file with its --encoding, so that no reader has to pass that on."""
+    field = type(params).model_fields.get("encoding")
+    # A plug-in may have an `encoding` of its own, as a model of memory would.
+    chosen = field and _ENCODING in field.metadata and getattr(params, "encoding")  # noqa: B009
+    return replace(file, encoding=chosen) if chosen else file
 
 
 @dataclass(frozen=True)

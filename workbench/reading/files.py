@@ -2,6 +2,7 @@
 
 import codecs
 import hashlib
+import math
 import os
 import re
 from dataclasses import dataclass, field
@@ -18,13 +19,9 @@ MAX_JSON_VALUES = 30_000_000  # each becomes a Python object
 MAX_LINE = 5_000_000
 SPARE_ROWS = 100  # room for a title and header, until the rows are counted exactly
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),  # begins like UTF-16's, so it comes first
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
+# Without --encoding, each with its rank. The library's own first choice can be Windows-1252 for UTF-8, as in "5×3".
+_ENCODINGS = {"utf_8": 0, "utf_16": 0, "utf_32": 0, "cp1252": 1, "utf_16_le": 2, "utf_16_be": 2}
+_GARBLED = 0.2  # the library's own limit on its measure of odd characters
 _OTHER_FORMATS = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Office file",
     b"%PDF-": "a PDF",
@@ -38,6 +35,7 @@ _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 class InputFile:
     name: str
     content: bytes = field(repr=False)
+    encoding: str | None = None  # of its text, if that is not UTF-8, UTF-16 or Windows-1252
 
     def __post_init__(self) -> None:
         # A name is shown and stored, so it must not carry undecodable or control characters.
@@ -49,12 +47,12 @@ class InputFile:
         return hashlib.sha256(self.content).hexdigest()
 
     @classmethod
-    def from_path(cls, path: str | os.PathLike[str]) -> "InputFile":
+    def from_path(cls, path: str | os.PathLike[str], encoding: str | None = None) -> "InputFile":
         location = Path(path).expanduser()
         try:
             check_size(location.name, location.stat().st_size)
             with location.open("rb") as stream:
-                return cls(location.name, stream.read(MAX_BYTES + 1))  # a pipe has no size to check
+                return cls(location.name, stream.read(MAX_BYTES + 1), encoding)  # a pipe has no size to check
         except OSError as error:
             raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from None
 
@@ -86,17 +84,7 @@ def decode(file: InputFile, notes: list[str]) -> str:
     for start, kind in _OTHER_FORMATS.items():
         if file.content.startswith(start):
             raise InputError(f"{file.name} is {kind}. {mend}")
-    encoding = _declared_encoding(file.content)
-    try:
-        text = file.content.decode(encoding or "utf-8")
-    except UnicodeDecodeError as error:
-        if encoding:
-            raise InputError(f"{file.name} has damaged text at byte {error.start:,}. {mend}") from None
-        try:
-            text = file.content.decode("cp1252")
-        except UnicodeDecodeError:
-            raise InputError(f"{file.name} is not text in UTF-8, UTF-16 or Windows-1252. {mend}") from None
-        notes.append(f"{file.name} is not UTF-8, so it was read as Windows-1252.")
+    text = _text(file, notes)
     if _CONTROL.search(text):
         raise InputError(f"{file.name} is not a text file. {mend}")
     # Ctrl-Z ends some files from DOS-era tools.
@@ -109,14 +97,31 @@ def decode(file: InputFile, notes: list[str]) -> str:
     return text
 
 
-def _declared_encoding(content: bytes) -> str | None:
-    for mark, encoding in _MARKS:
-        if content.startswith(mark):
-            return encoding
-    # Unmarked UTF-16 shows as a zero in every other byte.
-    even, odd = content[0:2000:2], content[1:2000:2]
-    if odd.count(0) > len(odd) / 2 > even.count(0):
-        return "utf-16-le"
-    if even.count(0) > len(even) / 2 > odd.count(0):
-        return "utf-16-be"
-    return None
+def check_encoding(name: str) -> str:
+    try:
+        "a".encode(name)
+    except (LookupError, ValueError):
+        raise InputError(f"There is no encoding {name!r}. Give a name such as cp1250, cp1251 or gb18030.") from None
+    return name
+
+
+def _text(file: InputFile, notes: list[str]) -> str:
+    from charset_normalizer import from_bytes
+
+    mend = "Save it as xlsx or in UTF-8, or name its encoding with --encoding, such as cp1250, cp1251 or gb18030."
+    if file.encoding:
+        try:
+            return file.content.decode(check_encoding(file.encoding))
+        except UnicodeError:
+            raise InputError(f"{file.name} is not text in {file.encoding}. {mend}") from None
+    readings = from_bytes(file.content, cp_isolation=list(_ENCODINGS), threshold=math.inf, preemptive_behaviour=False)
+    # UTF-16 with no mark is also valid in the other encodings, where every second character is then a zero.
+    found = min(readings, key=lambda own: ("\0" in str(own)[:20], _ENCODINGS[own.encoding]), default=None)
+    if found is None:
+        raise InputError(f"{file.name} is not text in UTF-8, UTF-16 or Windows-1252. {mend}")
+    if not found.bom and file.content.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise InputError(f"{file.name} has damaged text. Save it again, as xlsx or in UTF-8.")
+    if found.encoding == "cp1252":
+        read = f"{file.name} is not UTF-8, so it was read as Windows-1252"
+        notes.append(f"Warning: {read}, in which it looks garbled. {mend}" if found.chaos > _GARBLED else f"{read}.")
+    return str(found)

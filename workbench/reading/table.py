@@ -4,6 +4,7 @@ import os
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import count, islice
 from operator import itemgetter
 from typing import TYPE_CHECKING, Literal, TypeAlias
@@ -37,6 +38,7 @@ def read_table(
     given_header: Callable[[Sequence[str]], Sequence[Column]] | None = None,
     sheet: str | None = None,
     decimal: Literal["point", "comma"] | None = None,
+    encoding: str | None = None,
 ) -> Data:
     """Read a file, path or frame, and find the columns that play the given roles.
 
@@ -46,7 +48,7 @@ def read_table(
     With `given_header`, `columns` serve only to find the header, and its names then decide which columns are read.
     """
     notes: list[str] = []
-    name, grids = _grids(source, sheet, notes)
+    name, grids = _grids(source, sheet, notes, encoding)
     layout = None if lines == "always" else find_header(name, grids, columns)
     if layout is None and lines != "never" and (lines == "always" or columns[0].chosen is None):
         layout = list_layout(name, grids, columns[0], forced=lines == "always")
@@ -97,11 +99,11 @@ def read_rows(source: Source, sheet: str | None = None) -> Iterator[Row]:
     return filled(widest(name, grids).rows())
 
 
-def _grids(source: Source, sheet: str | None, notes: list[str]) -> tuple[str, list[Grid]]:
+def _grids(source: Source, sheet: str | None, notes: list[str], encoding: str | None = None) -> tuple[str, list[Grid]]:
     if isinstance(source, str | os.PathLike):
         source = InputFile.from_path(source)
     if isinstance(source, InputFile):
-        return source.name, grids_of_file(source, sheet, notes)
+        return source.name, grids_of_file(replace(source, encoding=encoding or source.encoding), sheet, notes)
     return "The frame", [grid_of_frame(source)]
 
 

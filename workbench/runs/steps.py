@@ -18,7 +18,7 @@ from workbench.models import Output, Run, RunFile, Step
 from workbench.plugins import execution
 from workbench.plugins.contract import Context, Experiment, NextRound, Values
 from workbench.plugins.packing import pack, unpack
-from workbench.plugins.parameters import validate
+from workbench.plugins.parameters import Parameters, encoded, validate
 from workbench.plugins.registry import registry
 from workbench.plugins.results import Result, plain
 from workbench.reading import InputFile
@@ -93,19 +93,21 @@ def _context(run_id: int, created_at: datetime, round_number: int) -> Context[An
         raise Cancelled
     params = validate(registry().experiment(run.experiment).parameters, run.params)
     carry = unpack(run.carry) if run.carry else {}
-    return Context(params, unpack(run.inputs), run.seed, StoredFiles(run), run.round, carry)
+    return Context(params, unpack(run.inputs), run.seed, StoredFiles(run, params), run.round, carry)
 
 
 class StoredFiles(Mapping[str, InputFile]):
     """A run's files, fetched only if a step asks for them."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, params: Parameters) -> None:
+        self._params = params
         self._ids = dict(run.files.values_list("parameter", "pk"))
         self._fetched: dict[str, InputFile] = {}
 
     def __getitem__(self, parameter: str) -> InputFile:
         if parameter not in self._fetched:
-            self._fetched[parameter] = stored_files.read(RunFile.objects.get(pk=self._ids[parameter]))
+            file = stored_files.read(RunFile.objects.get(pk=self._ids[parameter]))
+            self._fetched[parameter] = encoded(file, self._params)
         return self._fetched[parameter]
 
     def __iter__(self) -> Iterator[str]:
