@@ -15,7 +15,7 @@ from scipy.optimize import minimize
 
 import controllability
 from controllability.estimation.fitting import fit_person
-from controllability.estimation.posterior import Posterior
+from controllability.estimation.posterior import LearnerPosterior
 from controllability.files.trials import read_trials
 from controllability.model.learners import LEARNERS, Learner
 from controllability.model.parameters import PARAMETERS
@@ -24,7 +24,7 @@ from controllability.model.trials import Trials
 
 def baseline(person: Trials, learner: Learner) -> tuple[float, float]:
     """Its seconds, and how far our optimum lies above its own."""
-    posterior, trials = Posterior(learner, False, person.events()), plain_trials(person)
+    posterior, trials = LearnerPosterior(learner, False, person.events()), plain_trials(person)
     best, names = posterior.modes()[0], [PARAMETERS[at] for at in posterior.free]
 
     def loss(x: Floats) -> float:
@@ -32,17 +32,17 @@ def baseline(person: Trials, learner: Learner) -> tuple[float, float]:
 
     began = time.perf_counter()
     with np.errstate(all="ignore"):
-        lowest = np.nanmin([minimize(loss, start, method="L-BFGS-B").fun for start in posterior.starts])
+        lowest = np.nanmin([minimize(loss, start, method="L-BFGS-B").fun for start in posterior.climbed_from])
     return time.perf_counter() - began, lowest - loss(best.x)
 
 
 def quick_lead(person: Trials, learner: Learner) -> float:
     """The same comparison of optima on the compiled likelihood, which is quick enough for everyone."""
-    posterior = Posterior(learner, False, person.events())
+    posterior = LearnerPosterior(learner, False, person.events())
     best = posterior.modes()[0]
     found = [
         minimize(lambda x: -posterior.log_joint(x[None])[0], start, method="L-BFGS-B", bounds=[(-50, 50)] * len(start))
-        for start in posterior.starts
+        for start in posterior.climbed_from
     ]
     return float(best.log_joint + min(result.fun for result in found))
 
@@ -52,7 +52,7 @@ def ours(people: list[Trials]) -> tuple[float, float]:
     began = time.perf_counter()
     for person in people:
         for learner in LEARNERS.values():
-            Posterior(learner, False, person.events()).modes()
+            LearnerPosterior(learner, False, person.events()).modes()
     between = time.perf_counter()
     for person in people:
         list(fit_person(person, list(LEARNERS.values()), False, 1))

@@ -16,8 +16,8 @@ from metadpy.mle import metad as metadpy_fit
 from sdtmodels import metad
 from sdtmodels.metad.bayes import WARM_UP
 from sdtmodels.metad.counts import Floats
-from sdtmodels.metad.diagnostics import effective_draws
 from sdtmodels.metad.trials import Reading, read_tables
+from workbench.inference import chain_diagnostics
 
 CHAINS, DRAWS = 4, 4_000
 
@@ -79,8 +79,8 @@ def group_model(counts: Floats, folder: Path) -> None:
     theirs = jags(counts, folder)
     rates = []
     for name, draws, seconds in (("JAGS", theirs, time.perf_counter() - began), ("Ours", ours, our_seconds)):
-        rates.append(effective_draws(draws) / seconds)
-        about = f"μ = {draws.mean():.3f} ± {draws.std():.3f}, {effective_draws(draws):,.0f} effective draws"
+        rates.append((effective := chain_diagnostics(draws)["ess"]) / seconds)
+        about = f"μ = {draws.mean():.3f} ± {draws.std():.3f}, {effective:,.0f} effective draws"
         show(f"{name}: {about} in {seconds:.1f} s", f"{rates[-1]:,.1f} a second")
     show("  against JAGS", f"{rates[1] / rates[0]:.0f}×", "50×", rates[1] / rates[0] >= 50)
 

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 from config import environment
 
 GIMA_LAB_FAMILIES = ["gima", "sdtmodels", "controllability", "selection", "metareasoning"]
+GIMA_LAB_PLUGINS = environment.paths("GIMA_LAB_PLUGINS")
 GIMA_LAB_MAX_WORK_SECONDS = environment.positive_number("GIMA_LAB_MAX_WORK_SECONDS", 3600)
 GIMA_LAB_LEASE_SECONDS = environment.positive_number("GIMA_LAB_LEASE_SECONDS", 30)
 GIMA_LAB_REDIS_URL = environment.redis_url()

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from controllability.estimation.comparison import compare_models
 from controllability.estimation.fitting import fit_person, values_of
 from controllability.files.fits import read_fits
 from controllability.files.trials import read_trials
@@ -14,6 +13,7 @@ from controllability.model.simulation import Population, play, trials_of
 from controllability.model.task import Task
 from controllability.model.traces import REGRESSORS, trace_of
 from workbench import InputError
+from workbench.inference import compare_models
 from workbench.reading import Source
 
 if TYPE_CHECKING:
@@ -44,11 +44,13 @@ def fit(
     rule_knowledge: bool = False,
     states: Sequence[str] = (),
     seed: int = 1,
+    thorough: bool = False,
 ) -> "pd.DataFrame":
     """The `fits` table. `attrs["notes"]` says how the trials were read."""
     learners, notes = learners_of(models), list[str]()
     people = read_trials(trials, notes, states=states, rule_knowledge=rule_knowledge)[0]
-    return _frame([row for person in people for row in fit_person(person, learners, rule_knowledge, seed)], notes)
+    rows = [row for person in people for row in fit_person(person, learners, rule_knowledge, seed, thorough)]
+    return _frame(rows, notes)
 
 
 def compare(fits: "pd.DataFrame", evidence: str = "log_evidence") -> "pd.DataFrame":

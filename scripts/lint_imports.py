@@ -19,7 +19,7 @@ WITH_DJANGO = {"admin", "apps", "experiments", "management", "migrations", "mode
 def rules(families: list[str]) -> dict[str, dict[str, str]]:
     modules = [(name, module.name) for name in families for module in pkgutil.iter_modules([str(ROOT / name)])]
     science = [f"{name}.{module}" for name, module in modules if module not in WITH_DJANGO]
-    shared = ["workbench.plugins.execution", "workbench.compute", "workbench.intervals", "workbench.reading"]
+    shared = ["workbench.plugins.execution", "workbench.compute", "workbench.inference", "workbench.reading"]
     public = [module for module in PUBLIC_MODULES if module.startswith("workbench.")]
     return {
         "importlinter": {

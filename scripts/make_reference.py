@@ -19,6 +19,7 @@ PUBLIC_MODULES = (
     "selection.bandits",
     "metareasoning",
     "workbench",
+    "workbench.inference",
     "workbench.intervals",
     "workbench.reading",
     "workbench.compute",

@@ -1,11 +1,12 @@
 """The 95% intervals that several families need."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-__all__ = ["ENDS", "Z95", "bounded", "mean_interval", "t_margin", "welch", "wilson"]
+__all__ = ["ENDS", "Z95", "bounded", "mean_interval", "t_margin", "welch", "wilson", "with_interval"]
 
 Z95 = 1.959964
 ENDS = ("", "_low", "_high")  # what `bounded` adds to a name
@@ -58,3 +59,9 @@ def welch(values: NDArray[Any], reference: NDArray[Any]) -> dict[str, Any]:
 def bounded(name: str, estimate: Any, low: Any, high: Any) -> dict[str, Any]:
     """Under the names by which sweeps find a summary value's error bar."""
     return {name: estimate, f"{name}_low": low, f"{name}_high": high}
+
+
+def with_interval(table: Mapping[str, Any], name: str, scale: float = 1) -> tuple[Any, Any, Any]:
+    """The three columns that `bounded` names, as a chart's layer takes them."""
+    estimate, low, high = (scale * np.array(table[name + end], float) for end in ENDS)
+    return estimate, low, high

@@ -8,7 +8,9 @@ import numpy as np
 from controllability.model.task import Floats
 from controllability.model.traces import Trace
 from controllability.model.trials import Trials
-from workbench.intervals import bounded, mean_interval
+from workbench import Table
+from workbench.inference import mean_test
+from workbench.intervals import bounded, with_interval
 
 PREDICTORS = ("spectator_error", "actor_error", "arbitrator")
 _FEWEST_TRIALS = 20
@@ -28,10 +30,6 @@ def slopes(person: Trials, trace: Trace) -> Floats:
 
 
 def slopes_table(each: Sequence[Floats]) -> dict[str, Any]:
-    from scipy.special import stdtr
-
-    (mean, low, high), people = mean_interval(each), (~np.isnan(each)).sum(axis=0)
-    with np.errstate(all="ignore"):
-        t = mean / np.sqrt(np.nansum((each - mean) ** 2, axis=0) / (people - 1) / people)
-    tested = {"t": t, "p": 2 * stdtr(people - 1, -abs(t)), "participants": people}
-    return {"predictor": PREDICTORS, **bounded("slope", mean, low, high), **tested}
+    tests = Table.from_rows("tests", map(mean_test, np.transpose(each))).columns
+    tested = {name: tests[name] for name in ("t", "p", "participants")}
+    return {"predictor": PREDICTORS, **bounded("slope", *with_interval(tests, "estimate")), **tested}

@@ -1,16 +1,17 @@
 """A yoked study in which uncontrollable stress raises the threshold. The effect is an input, not a finding."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from controllability.analysis.differences import Test, correlation, correlation_difference
-from controllability.estimation.posterior import Posterior
+from controllability.estimation.posterior import LearnerPosterior
 from controllability.model.learners import Learner
-from controllability.model.parameters import PARAMETERS, natural
+from controllability.model.parameters import PARAMETERS
 from controllability.model.simulation import Population, play, schedule_of, trials_of
 from controllability.model.task import Floats, Task
 from controllability.model.traces import trace_of
+from workbench.inference import correlation, correlation_difference
 from workbench.intervals import welch
 
 ANXIETY, TRUE_THRESHOLD, THRESHOLD, ARBITRATOR = range(4)
@@ -41,15 +42,15 @@ class Stress:
                 values[_AT] + uncontrollable * self.shift * (1 + self.anxiety_weight * anxiety), -1, 1
             )
             person = trials_of([play(self.learner, values, self.task, rng, schedule)])
-            posterior = Posterior(self.learner, self.population.rule_knowledge, person.events())
-            fitted = natural(posterior.widened(posterior.modes()[0].x))
+            posterior = LearnerPosterior(self.learner, self.population.rule_knowledge, person.events())
+            fitted = posterior.widened(posterior.natural(posterior.modes()[0].x))
             measures.append(
                 [anxiety, values[_AT], fitted[_AT], trace_of(self.learner, fitted, person).arbitrator.mean()]
             )
         return np.array(measures)
 
 
-def study_tests(pairs: Floats) -> list[Test]:
+def study_tests(pairs: Floats) -> list[dict[str, Any]]:
     """The `TESTS` on [pair, group, measure]."""
     control, stressed = pairs.transpose(1, 2, 0)
     before, after = (correlation(group[ARBITRATOR], group[ANXIETY]) for group in (control, stressed))

@@ -6,40 +6,32 @@ from typing import Any
 import numpy as np
 
 from controllability.analysis.behaviour import felt_control_accuracy
-from controllability.estimation.posterior import Posterior
-from controllability.estimation.sampling import sample
+from controllability.estimation.posterior import LearnerPosterior
 from controllability.model.learners import Learner
-from controllability.model.parameters import PARAMETERS, natural
+from controllability.model.parameters import PARAMETERS
 from controllability.model.traces import trace_of
 from controllability.model.trials import Trials
-from workbench.intervals import Z95
+from workbench.inference import estimate
 
-_WEAK = 0.7  # of the width of the prior's 95% interval, which is about half its variance
+_EFFECTIVE_DRAWS = 300
 
 
 def fit_person(
-    person: Trials, learners: Sequence[Learner], rule_knowledge: bool, seed: int
+    person: Trials, learners: Sequence[Learner], rule_knowledge: bool, seed: int, thorough: bool = False
 ) -> Iterator[dict[str, Any]]:
     answers = int(person.answered.sum())
     for learner in learners:
-        posterior = Posterior(learner, rule_knowledge, person.events())
-        modes = posterior.modes()
-        drawn = sample(posterior, modes, np.random.default_rng(seed))
-        bounds, size = drawn.quantiles(0.025, 0.975), len(posterior.free)
-        values, low, high = natural(posterior.widened(np.vstack([modes[0].x, bounds])))
-        weak = posterior.free[bounds[1] - bounds[0] > _WEAK * 2 * Z95 * np.sqrt(posterior.prior_variances)]
-        trace = trace_of(learner, values, person)
+        posterior, rng = LearnerPosterior(learner, rule_knowledge, person.events()), np.random.default_rng(seed)
+        found = estimate(posterior, rng, draws=_EFFECTIVE_DRAWS, thorough=thorough, reclimb=False)
+        values, low, high = posterior.widened(np.array([found.values, found.low, found.high]))
+        trace, size = trace_of(learner, values, person), len(posterior.free)
         row: dict[str, Any] = {"participant": person.participants[0], "model": learner.name}
         row |= dict(zip(PARAMETERS, values, strict=True)) | trace.summary()
-        row |= {"log_evidence": modes[0].log_evidence, "log_evidence_sampled": drawn.log_evidence}
+        row |= {"log_evidence": found.mode.log_evidence, "log_evidence_sampled": found.sample.log_evidence}
         row |= {"aic": 2 * size - 2 * trace.log_likelihood, "bic": size * np.log(answers) - 2 * trace.log_likelihood}
         for name, *ends in zip(PARAMETERS, low, high, strict=True):
             row[f"{name}_low"], row[f"{name}_high"] = ends
-        yield row | {
-            "felt_control_accuracy": felt_control_accuracy(person, trace.chances),
-            "effective_draws": round(drawn.effective_draws),
-            "weak_parameters": " ".join(PARAMETERS[at] for at in weak),
-        }
+        yield row | {"felt_control_accuracy": felt_control_accuracy(person, trace.chances)} | found.diagnostics()
 
 
 def values_of(row: Any) -> Any:

@@ -1,13 +1,12 @@
-"""One learner's posterior for one participant: its modes, and the Laplace approximation there."""
-
-from dataclasses import dataclass
+"""One learner's posterior for one participant, with a compiled density and a search that suits its steps."""
 
 import numpy as np
 
 from controllability.model.compiled import compiled, undefined
 from controllability.model.learners import Learner
-from controllability.model.parameters import PRIOR_VARIANCES, free_in
+from controllability.model.parameters import PARAMETERS, PRIORS, free_in
 from controllability.model.task import Codes, Floats
+from workbench.inference import Mode, Posterior
 
 # Candidate starts are fixed, so that a fit does not depend on the seed. They centre on values that are usual in people.
 _DRAWS = np.random.default_rng(0).standard_normal((128, 6))
@@ -15,28 +14,18 @@ _CANDIDATES = _DRAWS * [1.2, 1.2, 2, 1.5, 0.8, 1.5] + [-0.6, -0.4, 4, 1, 0.2, 0]
 _HOPS = _DRAWS[np.argsort(_DRAWS[:, 4])] * [0.5, 1.2, 0.5, 1, 0.7, 0.5]  # in order of threshold
 _STEEP = 3.5  # a slope of 166
 _STARTS = 8
+_PRECISIONS = 1 / np.array([parameter.variance for parameter in PRIORS.values()], float)
 
 
-@dataclass(frozen=True, eq=False)
-class Mode:
-    x: Floats  # of the free parameters, on the unbounded scale
-    log_joint: float
-    information: Floats  # Fisher's, with the prior's
-
-    @property
-    def log_evidence(self) -> float:
-        return float(self.log_joint + (len(self.x) * np.log(2 * np.pi) - np.linalg.slogdet(self.information)[1]) / 2)
-
-
-class Posterior:
+class LearnerPosterior(Posterior):
     def __init__(self, learner: Learner, rule_knowledge: bool, events: Codes) -> None:
         from controllability.kernel import modes
 
         self._learner, self._kernel = learner, modes
-        self._arguments = (*compiled(learner, rule_knowledge), events, 1 / PRIOR_VARIANCES)
+        self._arguments = (*compiled(learner, rule_knowledge), events, _PRECISIONS)
         self.free = np.flatnonzero(free_in(learner, rule_knowledge))
-        self.starts: list[Floats] = []  # those that have been climbed from
-        self.prior_variances = PRIOR_VARIANCES[self.free]
+        super().__init__({PARAMETERS[at]: PRIORS[PARAMETERS[at]] for at in self.free})
+        self.climbed_from: list[Floats] = []
         self._constant = -np.log(2 * np.pi * self.prior_variances).sum() / 2
 
     def widened(self, x: Floats) -> Floats:
@@ -73,7 +62,7 @@ class Posterior:
 
     def _climb(self, starts: Floats, known: list[Mode]) -> list[Mode]:
         reached = list(known)
-        self.starts += list(starts)
+        self.climbed_from += list(starts)
         for start in self.widened(starts):
             x, height, information = self._kernel.climb(*self._arguments, self.free, start)
             reached.append(Mode(x[self.free], height + self._constant, information))

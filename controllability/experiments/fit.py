@@ -16,11 +16,11 @@ from controllability.experiments.parameters import (
     TrialsParameters,
     load_kernels,
 )
-from controllability.files.design import read_design
 from controllability.files.trials import read_trials
 from controllability.model.learners import LEARNERS, learners_of
 from controllability.model.trials import Trials
 from workbench import Context, Experiment, Result, Submission, Values, Work
+from workbench.inference import THOROUGH_COST, read_groups
 
 
 class FitParameters(TrialsParameters):
@@ -32,6 +32,7 @@ class FitParameters(TrialsParameters):
     group: str | None = Field(None, description="A column that puts participants in groups")
     covariate: list[str] = Field([], description="Columns with a number for each participant")
     drop_chance: bool = Field(False, description="Leave those who answer at chance out of the group's results")
+    thorough: bool = Field(False, description="Sample by sequential Monte Carlo, which finds thin modes but is slow")
 
     @model_validator(mode="after")
     def _model_is_fitted(self) -> Self:
@@ -55,13 +56,14 @@ class FitExperiment(Experiment[FitParameters]):
             also=[*([params.group] if params.group else []), *params.covariate],
             **params.model_dump(include={"states", "rule_knowledge", "sheet", "decimal"}),
         )
-        design = read_design(data, participant, params.group, params.covariate, notes)
+        design = read_groups(data, participant, params.group, params.covariate, notes)
         return {"trials": vars(trials), "design": design, "charted": charted(trials, params.participant)}
 
     def estimate(self, params: FitParameters, inputs: Values) -> Work:
         trials = Trials(**inputs["trials"])
         overhead = 200 * len(trials.participants)
-        return Work((len(trials) + overhead) * len(params.models), "fitted trials", FITTED_TRIALS_A_SECOND)
+        rate = FITTED_TRIALS_A_SECOND / (THOROUGH_COST if params.thorough else 1)
+        return Work((len(trials) + overhead) * len(params.models), "fitted trials", rate)
 
     def load(self) -> None:
         load_kernels()
@@ -71,7 +73,7 @@ class FitExperiment(Experiment[FitParameters]):
 
     def compute(self, context: Context[FitParameters], chunk: Values) -> Values:
         params, person, rows = context.params, Trials(**context.inputs["trials"]).of(chunk["participant"]), []
-        for row in fit_person(person, learners_of(params.models), params.rule_knowledge, context.seed):
+        for row in fit_person(person, learners_of(params.models), params.rule_knowledge, context.seed, params.thorough):
             rows.append(row)
             context.progress(len(rows) / len(params.models))
         return {"fits": rows}
@@ -79,5 +81,5 @@ class FitExperiment(Experiment[FitParameters]):
     def report(self, context: Context[FitParameters], pieces: Iterator[Values]) -> Result:
         params, inputs = context.params, context.inputs
         fits = [piece["fits"] for piece in pieces]
-        report = FitReport(list(Trials(**inputs["trials"])), fits, params.model, params.drop_chance)
+        report = FitReport(list(Trials(**inputs["trials"])), fits, params.model, params.drop_chance, params.thorough)
         return report.result(inputs["charted"], **inputs["design"])

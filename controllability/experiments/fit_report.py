@@ -7,8 +7,6 @@ import numpy as np
 
 from controllability.analysis import response_times
 from controllability.analysis.behaviour import around_reversals, by_pair, mean_known
-from controllability.analysis.differences import covariate_tests, group_tests
-from controllability.estimation.comparison import compare_models
 from controllability.estimation.fitting import values_of
 from controllability.experiments import fit_charts
 from controllability.experiments.course_charts import reversal_charts, reversals_table, trace_chart
@@ -17,20 +15,31 @@ from controllability.model.parameters import PARAMETERS
 from controllability.model.task import Codes, Floats, above_chance
 from controllability.model.traces import trace_of
 from controllability.model.trials import Trials
-from workbench import Figure, InputError, Result, Table, counted
+from workbench import InputError, Result, Table, counted
+from workbench.inference import (
+    CLEAR_LEAD,
+    Effects,
+    compare_models,
+    comparison_headline,
+    comparison_summary,
+    fit_warnings,
+)
 from workbench.intervals import ENDS, bounded, mean_interval
 from workbench.reading import listed
 
 Row = Mapping[str, Any]
 
-_CLEAR = 0.95  # protected exceedance
-_FEW_PREDICTIONS, _FEW_DRAWS = 20, 100
+_FEW_PREDICTIONS = 20
 
 
-class FitReport:
+class FitReport(Effects):
     """`fits` is [participant, model]."""
 
-    def __init__(self, people: list[Trials], fits: list[list[Row]], model: str | None, drop_chance: bool) -> None:
+    def __init__(
+        self, people: list[Trials], fits: list[list[Row]], model: str | None, drop_chance: bool, thorough: bool
+    ) -> None:
+        super().__init__()
+        self.thorough = thorough
         self.people, self.fits, self.models = people, fits, [row["model"] for row in fits[0]]
         self.described = Table.from_rows("participants", map(_describe, people, fits))
         self.guessing = np.array(self.described.columns["at_chance"])
@@ -43,9 +52,6 @@ class FitReport:
         self.own = [rows[self.models.index(self.model)] for rows in fits]
         learner = LEARNERS[self.model]
         self.traces = [trace_of(learner, values_of(row), person) for row, person in zip(self.own, people, strict=True)]
-        self.tables: list[Table] = []
-        self.charts: list[Figure] = []
-        self.notes: list[str] = []
 
     def result(self, charted: int, groups: Sequence[str], group: Codes, covariates: Mapping[str, Floats]) -> Result:
         brief = ["model", "frequency", "protected_exceedance", "best_for", "log_likelihood", "felt_control_accuracy"]
@@ -60,11 +66,8 @@ class FitReport:
         self._add_reversals()
         self._add_response_times()
         self._add_tests(groups, group[self.kept], {name: values[self.kept] for name, values in covariates.items()})
-        best = int(self.comparison["frequency"].argmax())
-        summary = {"participants": len(self.kept), "at_chance": self.guessing.sum(), "best_model": self.models[best]}
-        for name in ("frequency", "frequency_low", "frequency_high", "protected_exceedance"):
-            summary[name] = self.comparison[name][best]
-        summary["analysed_model"] = self.model
+        summary = {"participants": len(self.kept), "at_chance": self.guessing.sum()}
+        summary |= comparison_summary(self.comparison) | {"analysed_model": self.model}
         return Result(
             self._headline(summary), summary=summary, tables=self.tables, charts=self.charts, notes=self.notes
         )
@@ -83,17 +86,13 @@ class FitReport:
         return table | bounded("felt_control_accuracy", *felt)
 
     def _headline(self, summary: Row) -> str:
-        people, best, sure = counted(len(self.kept), "participant"), summary["best_model"], "protected_exceedance"
-        if len(self.models) == 1:
-            return f"Fitted {best} to {people}, with a log-likelihood of {self.comparison['log_likelihood'][0]:,.1f}."
-        share = "{frequency:.0%} (95% interval {frequency_low:.0%} to {frequency_high:.0%})".format_map(summary)
-        text = f"{best} is the most frequent of {len(self.models)} models in {people}, at {share}. Its lead is "
-        text += f"{'clear' if summary[sure] >= _CLEAR else 'not clear'}: protected exceedance {summary[sure]:.2f}."
-        other = self.comparison[f"{sure}_sampled"]
-        if self.models[other.argmax()] != best or (other.max() >= _CLEAR) != (summary[sure] >= _CLEAR):
-            text += (
-                f" With sampled evidence in place of Laplace's, {self.models[other.argmax()]} has {other.max():.2f}."
-            )
+        text, other = (
+            comparison_headline(self.comparison, len(self.kept)),
+            self.comparison["protected_exceedance_sampled"],
+        )
+        leader, is_clear = self.models[other.argmax()], summary["protected_exceedance"] >= CLEAR_LEAD
+        if len(self.models) > 1 and (leader != summary["best_model"] or (other.max() >= CLEAR_LEAD) != is_clear):
+            text += f" With sampled evidence in place of Laplace's, {leader} has {other.max():.2f}."
         return text
 
     def _name(self, flags: Any) -> str:
@@ -107,11 +106,8 @@ class FitReport:
             self.notes.append(f"Warning: {self._name(self.guessing)} answered at chance. They are {fate}.")
         if any(few := [person.answered.sum() < _FEW_PREDICTIONS for person in self.people]):
             self.notes.append(f"Warning: {self._name(few)} made under {_FEW_PREDICTIONS} predictions.")
-        if any(rough := [min(row["effective_draws"] for row in rows) < _FEW_DRAWS for rows in self.fits]):
-            self.notes.append(f"Warning: some intervals of {self._name(rough)} are rough. See effective_draws.")
-        weak = {name: sum(name in row["weak_parameters"].split() for row in self.own) for name in PARAMETERS}
-        if found := ", ".join(f"{name} in {count}" for name, count in weak.items() if count):
-            self.notes.append(f"Warning: the data do not pin down {self.model}'s {found} of {len(self.own)} people.")
+        rows, evidence = [row for own in self.fits for row in own], ("log_evidence_sampled", "log_evidence")
+        self.notes += fit_warnings(rows, self.model, PARAMETERS, evidence, self.thorough)
 
     def _add_reversals(self) -> None:
         observed = [around_reversals(self.people[at]) for at in self.kept]
@@ -143,29 +139,14 @@ class FitReport:
             for name, values in found.items()
             if not np.isnan(kept := np.array(values, float)[self.kept]).all()
         }
-        caption = "With 95% intervals. p_holm allows for all the tests in this table."
-        if groups:
-            self.tables.append(
-                Table.from_rows("group_tests", tests := group_tests(measures, group, groups), caption=caption)
-            )
-            self.charts.append(fit_charts.group_chart(measures, group, groups))
-            self._note_tests("Group differences", tests, "{measure} ({contrast})")
-        if covariates:
-            tests = covariate_tests(measures, covariates, group, groups)
-            self.tables.append(Table.from_rows("covariate_tests", tests, caption=caption))
-            self.charts.append(fit_charts.covariate_chart(tests))
-            self._note_tests("Correlations", tests, "{measure} with {covariate} ({among})")
-
-    def _note_tests(self, title: str, tests: Sequence[Row], form: str) -> None:
-        found = "; ".join(form.format_map(test) for test in tests if test["p_holm"] < 0.05)
-        self.notes.append(f"{title} with p < 0.05 after Holm's correction: {found or 'none'}.")
+        self.add_tests(measures, groups, group, covariates)
 
 
 def _describe(person: Trials, fits: list[Row]) -> Row:
     answers, best = int(person.answered.sum()), max(fits, key=lambda row: row["log_evidence"])
     right = (person.prediction == person.likely)[person.answered & (person.rule >= 0)]
     # With no rules to judge by, a person is at chance if no model beats guessing.
-    skilled = above_chance(right.sum(), len(right)) if len(right) else best["log_evidence"] > -answers * np.log(3)
+    skilled = above_chance(int(right.sum()), len(right)) if len(right) else best["log_evidence"] > -answers * np.log(3)
     return {
         "participant": person.participants[0],
         "predictions": answers,

@@ -7,13 +7,12 @@ import numpy as np
 from pydantic import Field
 
 from controllability.analysis.stress import ANXIETY, ARBITRATOR, TESTS, Stress, study_tests
-from controllability.experiments.fit_charts import with_interval
 from controllability.experiments.parameters import Arbitrating, SimulationParameters, load_kernels
 from controllability.model.learners import LEARNERS
 from controllability.model.simulation import PAIR_TRIALS
 from controllability.model.task import Floats
 from workbench import Axis, Band, Chart, Context, Experiment, Layer, Line, Result, Scatter, Table, Values, Work
-from workbench.intervals import bounded, wilson
+from workbench.intervals import bounded, wilson, with_interval
 
 _CHUNK = 50
 _LEVEL = 0.05

@@ -7,7 +7,7 @@ import numpy as np
 
 from controllability.files.trials import PERSON
 from controllability.model.learners import Learner
-from controllability.model.parameters import BOUNDS, PARAMETERS, free_in
+from controllability.model.parameters import PARAMETERS, PRIORS, free_in
 from workbench import Column, InputError, counted, read_table, suggest
 from workbench.reading import Source, canonical, fold, listed
 
@@ -39,9 +39,10 @@ def read_fits(
         if (learner := learners.get(fold(cell or ""))) is None:
             raise data.error(at, f"there is no model '{cell}'. {suggest(cell or '', [each.name for each in known])}")
         free = free_in(learner, not np.isnan(values[at, -1]))
-        for name, value, (low, high), needed in zip(PARAMETERS, values[at], BOUNDS, free, strict=True):
-            if needed and not low <= value <= high:
-                raise data.error(at, f"{learner.name} needs its {name}, on its natural scale of {low:g} to {high:g}.")
+        for (name, prior), value, needed in zip(PRIORS.items(), values[at], free, strict=True):
+            if needed and not prior.low <= value <= prior.high:
+                scale = f"{prior.low:g} to {prior.high:g}"
+                raise data.error(at, f"{learner.name} needs its {name}, on its natural scale of {scale}.")
         for person in people[at] if people else range(len(participants)):
             if (person, learner.name) in rows:
                 raise data.error(at, f"participant {participants[person]} already has a row for {learner.name}.")

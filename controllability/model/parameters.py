@@ -1,36 +1,24 @@
-"""The learners' parameters, their priors, and the unbounded scale on which they are fitted.
+"""The learners' parameters and their priors. The kernel in `modes.py` has the same transforms, compiled.
 
 A learner's values are always an array of all six, with NaN for those that it lacks.
 """
 
-from typing import Any
-
 import numpy as np
 
 from controllability.model.learners import Learner
-from controllability.model.task import Flags, Floats
+from controllability.model.task import Flags
+from workbench.inference import Between, Parameter, Positive, Real
 
-PARAMETERS = ("learning_rate", "omega_rate", "inverse_temperature", "slope", "threshold", "leak")
-PRIOR_VARIANCES = np.array([3.0, 3, 10, 10, 3, 3])  # around 0, on the unbounded scale
-BOUNDS = np.array([(0, 1), (0, 1), (-np.inf, np.inf), (0, np.inf), (-1, 1), (0, 1)])
-SYMBOLS = dict(zip(PARAMETERS, ("α", "α of Ω", "β", "slope", "threshold", "leak"), strict=True))
+PRIORS: dict[str, Parameter] = {
+    "learning_rate": Between(0, 1, label="α"),
+    "omega_rate": Between(0, 1, label="α of Ω"),
+    "inverse_temperature": Real(median=0, variance=10, label="β"),
+    "slope": Positive(median=5, variance=10),
+    "threshold": Between(-1, 1),
+    "leak": Between(0, 1),
+}
+PARAMETERS = tuple(PRIORS)
 
 
 def free_in(learner: Learner, rule_knowledge: bool) -> Flags:
     return np.array([True, learner.tracks_omega, True, learner.arbitrates, learner.arbitrates, rule_knowledge])
-
-
-def natural(unbounded: Any) -> Floats:
-    values = np.tanh(np.asarray(unbounded) / 2)
-    values[..., [0, 1, 5]] = (1 + values[..., [0, 1, 5]]) / 2
-    values[..., 2], values[..., 3] = unbounded[..., 2], 5 * np.exp(unbounded[..., 3])
-    return np.asarray(values)
-
-
-def unbounded(values: Floats) -> Floats:
-    rates = values[..., [0, 1, 5]]
-    result = values.copy()
-    with np.errstate(divide="ignore"):
-        result[..., [0, 1, 5]], result[..., 3] = np.log(rates / (1 - rates)), np.log(values[..., 3] / 5)
-        result[..., 4] = 2 * np.arctanh(values[..., 4])
-    return result

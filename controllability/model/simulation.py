@@ -8,7 +8,7 @@ import numpy as np
 
 from controllability.model.compiled import compiled, undefined
 from controllability.model.learners import Learner
-from controllability.model.parameters import BOUNDS, PARAMETERS, free_in, natural, unbounded
+from controllability.model.parameters import PARAMETERS, PRIORS, free_in
 from controllability.model.task import (
     EXPLORATIONS,
     FEWEST_PAIRS,
@@ -19,7 +19,7 @@ from controllability.model.task import (
     Codes,
     Floats,
     Task,
-    above_chance,
+    fewest_right,
 )
 from controllability.model.traces import trace_of
 from controllability.model.trials import Trials
@@ -43,9 +43,9 @@ class Population:
     rule_knowledge: bool = False
 
     def __post_init__(self) -> None:
-        for name, (low, high) in zip(PARAMETERS, BOUNDS, strict=True):
-            if getattr(self, name) is not None and not low <= getattr(self, name) <= high:
-                raise InputError(f"The {name} must be from {low:g} to {high:g}.")
+        for name, own in PRIORS.items():
+            if getattr(self, name) is not None and not own.low <= getattr(self, name) <= own.high:
+                raise InputError(f"The {name} must be from {own.low:g} to {own.high:g}.")
 
     def _median(self, learner: Learner, task: Task) -> Floats:
         values = np.array([getattr(self, name) for name in PARAMETERS], float)
@@ -55,7 +55,9 @@ class Population:
 
     def _draw(self, learner: Learner, task: Task, rng: np.random.Generator) -> Floats:
         median, offsets = self._median(learner, task), self.spread * _SPREADS * rng.standard_normal(6)
-        values = natural(unbounded(median) + offsets)
+        values = np.array(
+            [own.natural(own.unbounded(median[at]) + offsets[at]) for at, own in enumerate(PRIORS.values())]
+        )
         values[2] = median[2] * np.exp(offsets[2])
         return values if self.spread else median
 
@@ -81,7 +83,7 @@ def play(
 
     needed = np.full(task.pairs + 1, 2 * task.pairs + 1)
     for pairs in range(FEWEST_PAIRS, min(MOST_PAIRS, task.pairs) + 1) if len(task.rules) > 1 else ():
-        needed[pairs] = above_chance(np.arange(2 * pairs + 1), 2 * pairs).argmax() if pairs < MOST_PAIRS else 0
+        needed[pairs] = fewest_right(2 * pairs) if pairs < MOST_PAIRS else 0
     rules = np.array([RULES.index(name) for name in task.rules])
     settings = (int(task.runs), float(task.noise), bool(task.feedback), float(task.exploration))
     luck = (schedule_of(task, rng) if schedule is None else schedule, rng.random((task.pairs, PAIR_TRIALS)))

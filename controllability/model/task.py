@@ -1,6 +1,7 @@
 """The explore-and-predict task (Ligneul and others, 2022). Here, states and actions count from 0."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -40,11 +41,16 @@ class Task:
             raise InputError("A task needs a pair and a run, noise from 0 to 0.5, and exploration from 0 to 1.")
 
 
-def above_chance(right: Any, answers: Any) -> Any:
+def above_chance(right: int, answers: int) -> bool:
     """Whether accuracy beats 1/3, by a one-sided binomial test at p < 0.05."""
-    from scipy.special import bdtrc
+    from scipy.stats import binomtest
 
-    return bdtrc(right - 1, answers, 1 / 3) < 0.05
+    return bool(binomtest(right, answers, 1 / 3, alternative="greater").pvalue < 0.05)
+
+
+@cache
+def fewest_right(answers: int) -> int:
+    return next(right for right in range(answers + 1) if above_chance(right, answers))
 
 
 def transitions(rule: str, noise: float) -> Floats:

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from sdtmodels.metad.counts import Floats, checked
-from sdtmodels.metad.diagnostics import effective_draws, r_hat
 from sdtmodels.metad.likelihood import Rule, fit_batch
 from workbench import InputError
 from workbench.compute import map_in_order, stream
+from workbench.inference import chain_diagnostics
 
 WARM_UP = 1_000
 MAX_R_HAT, MIN_EFFECTIVE = 1.01, 400
@@ -100,7 +100,7 @@ def summarise(draws: Mapping[str, Floats]) -> list[Values]:
     for name, values in draws.items():
         low, high = np.quantile(values, [0.025, 0.975])
         row = {"parameter": name, "mean": values.mean(), "sd": values.std(ddof=1), "low": low, "high": high}
-        rows.append(row | {"ess": effective_draws(values), "r_hat": r_hat(values)})
+        rows.append(row | chain_diagnostics(values))
     return rows
 
 

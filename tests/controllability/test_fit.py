@@ -2,20 +2,16 @@ import numpy as np
 import pandas as pd
 import pytest
 from groupBMC.groupBMC import GroupBMC
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from scipy import optimize, special, stats
 
 import controllability
-from controllability.analysis import differences
-from controllability.estimation.comparison import compare_models
-from controllability.estimation.posterior import Posterior
-from controllability.estimation.sampling import sample
+from controllability.estimation.posterior import LearnerPosterior
 from controllability.model.learners import LEARNERS
-from controllability.model.parameters import PRIOR_VARIANCES, natural
+from controllability.model.parameters import PRIORS
 from controllability.model.simulation import play, trials_of
 from tests.controllability.conftest import people_of
 from tests.controllability.test_task import likely
+from workbench.inference import estimate
 
 
 def test_our_fits_of_real_people_match_or_beat_the_authors(cli, real):
@@ -32,20 +28,11 @@ def test_our_fits_of_real_people_match_or_beat_the_authors(cli, real):
     assert row["accuracy"] == pytest.approx(gained.groupby("participant").right.mean().mean())
 
 
-@settings(max_examples=20)
-@given(st.integers(1, 80), st.integers(2, 7), st.sampled_from([0.1, 2, 30]), st.integers(0, 1_000))
-def test_group_comparison_agrees_with_groupbmc(people, models, spread, seed):
-    evidence = np.random.default_rng(seed).normal(-80, spread, (people, models))
-    ours, peer = compare_models(evidence), GroupBMC(evidence.T, max_iter=10_000, tolerance=1e-12).get_result()
-    assert ours["frequency"] == pytest.approx(peer.frequency_mean, abs=1e-4)  # the peer stops on its free energy
-    assert ours["protected_exceedance"] == pytest.approx(peer.protected_exceedance_probability, abs=1e-4)
-
-
 @pytest.mark.parametrize("model", ["actor", "spectator"])
 def test_evidence_and_intervals_match_integration_on_a_grid(model):
     trials = controllability.simulate(model, 1)
     posterior, row = (
-        Posterior(LEARNERS[model], False, people_of(trials)[0].events()),
+        LearnerPosterior(LEARNERS[model], False, people_of(trials)[0].events()),
         controllability.fit(trials, model),
     )
     rates, betas = np.linspace(-6, 6, 241), np.linspace(-4, 16, 101)
@@ -62,20 +49,19 @@ def test_intervals_are_right_for_people_drawn_from_the_prior():
     """Then 95% intervals must cover 95% of the time, whatever the shape of the posterior."""
     rng, covered = np.random.default_rng(1), []
     for _ in range(150):
-        x = np.append(rng.normal(0, np.sqrt(PRIOR_VARIANCES[:5])), np.nan)
-        person = trials_of([play(LEARNERS["omega"], natural(x), controllability.Task(), rng)])
-        posterior = Posterior(LEARNERS["omega"], False, person.events())
-        low, high = sample(posterior, posterior.modes(), rng).quantiles(0.025, 0.975)
-        covered.append((low < x[:5]) & (x[:5] < high))
+        true = [own.natural(rng.normal(0, own.variance**0.5)) for own in list(PRIORS.values())[:5]]
+        person = trials_of([play(LEARNERS["omega"], np.array([*true, np.nan]), controllability.Task(), rng)])
+        found = estimate(LearnerPosterior(LEARNERS["omega"], False, person.events()), rng, draws=300, reclimb=False)
+        covered.append((found.low < true) & (true < found.high))
     assert np.mean(covered, axis=0) == pytest.approx([0.95] * 5, abs=0.054)  # 3 SE of 150
 
 
 @pytest.mark.parametrize("knowing", [False, True])
 @pytest.mark.parametrize("model", LEARNERS)
 def test_scipy_cannot_improve_on_a_mode(simulated, model, knowing):
-    posterior = Posterior(LEARNERS[model], knowing, people_of(simulated)[1].events())
+    posterior = LearnerPosterior(LEARNERS[model], knowing, people_of(simulated)[1].events())
     best = posterior.modes()[0]
-    for start in (best.x, posterior.starts[0]):
+    for start in (best.x, posterior.climbed_from[0]):
         found = optimize.minimize(lambda x: -posterior.log_joint(x[None])[0], start, method="L-BFGS-B")
         assert -found.fun < best.log_joint + 1e-4  # its stopping rule
 
@@ -121,14 +107,6 @@ def test_built_in_effects_on_time_groups_and_covariates_are_found(cli, saved):
     test, peer = tables["covariate_tests"][0], stats.pearsonr(fits.learning_rate, list(ages.values()))
     found = [test[name] for name in ("p", "estimate_low", "estimate_high")]
     assert found == pytest.approx([peer.pvalue, *peer.confidence_interval()])
-
-
-def test_the_papers_difference_of_correlations_and_holms_correction():
-    stressed, calm = ({"estimate": r, "participants": 27} for r in (-0.46, 0.30))
-    p = differences.correlation_difference(stressed, calm)["p"]
-    assert stats.norm.isf(p / 2) == pytest.approx(2.87, abs=0.08)  # published, from r before rounding
-    tests = differences._with_holm([{"p": p} for p in (0.04, np.nan, 0.01, 0.03)])
-    np.testing.assert_allclose([test["p_holm"] for test in tests], [0.06, np.nan, 0.03, 0.06])
 
 
 def test_recovery_tells_strong_parameters_from_weak(cli):

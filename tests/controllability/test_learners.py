@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 import controllability
 from benchmarks import plain_learner
-from controllability.estimation.posterior import Posterior
+from controllability.estimation.posterior import LearnerPosterior
 from controllability.model.learners import LEARNERS
-from controllability.model.parameters import PARAMETERS, free_in, natural
+from controllability.model.parameters import PARAMETERS, free_in
 from controllability.model.traces import REGRESSORS, trace_of
 from tests.controllability.conftest import people_of
 from workbench import InputError
@@ -22,9 +22,9 @@ def test_both_kernels_match_the_plain_twin(simulated, model, knowing, seed):
     rng, learner = np.random.default_rng(seed), LEARNERS[model]
     frame = simulated.assign(action=simulated.action.mask((rng.random(480) < 0.05) & (simulated.kind == "explore")))
     person = people_of(frame.assign(prediction=frame.prediction.mask(rng.random(480) < 0.05)))[0]
-    posterior = Posterior(learner, knowing, person.events())
+    posterior = LearnerPosterior(learner, knowing, person.events())
     x, names = rng.normal(0, 2, len(posterior.free)), [PARAMETERS[at] for at in posterior.free]
-    values, trials = natural(posterior.widened(x)), plain_learner.plain_trials(person)
+    values, trials = posterior.widened(posterior.natural(x)), plain_learner.plain_trials(person)
     with np.errstate(over="ignore"):
         joint = plain_learner.log_joint(model, dict(zip(names, x, strict=True)), trials)
         likelihood = plain_learner.log_likelihood(model, dict(zip(names, values[posterior.free], strict=True)), trials)

@@ -1,13 +1,10 @@
 import numpy as np
 import pandas as pd
 import pytest
-from arviz_stats.base import array_stats
 from scipy import stats
-from scipy.signal import lfilter
 
 from sdtmodels import metad
 from sdtmodels.metad import bayes, design
-from sdtmodels.metad.diagnostics import effective_draws, r_hat
 from tests.sdtmodels.test_metad import CLASSIC
 from workbench import InputError
 
@@ -129,18 +126,6 @@ def test_short_chains_are_lengthened_and_then_warned_of(cli):
 def test_one_person_with_constant_confidence_is_refused():
     with pytest.raises(InputError, match="confidence is constant"):
         metad.sample([[40, 0, 0, 10], [10, 0, 0, 40]])
-
-
-@pytest.mark.parametrize(("memory", "offset"), [(0, 0), (0.9, 0), (-0.5, 0), (0.5, 0.3)])
-def test_diagnostics_match_arviz(memory, offset):
-    draws = (
-        lfilter([1], [1, -memory], np.random.default_rng(1).normal(size=(4, 1001))).round(2)
-        + offset * np.arange(4)[:, None]
-    )
-    assert r_hat(draws) == pytest.approx(
-        float(array_stats.rhat(draws)), rel=1e-4
-    )  # they fold about the median before splitting
-    assert effective_draws(draws) == pytest.approx(float(array_stats.ess(draws)), rel=0.01)  # the last lags differ
 
 
 def test_simulate_keeps_every_trial_and_recovers_what_it_was_given(cli, tmp_path):

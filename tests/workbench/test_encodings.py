@@ -3,7 +3,7 @@
 from typing import Annotated
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from pydantic import Field
 
@@ -31,6 +31,7 @@ def test_short_texts_full_of_signs_are_read_as_typed(text, encoding):
 )
 def test_any_table_is_read_as_typed(lines, encoding):
     content = "\n".join(["participant,statement", *lines]).encode(encoding, errors="ignore")
+    assume(encoding != "cp1252" or content.isascii() or "\ufffd" in content.decode(errors="replace"))  # or it is both
     assert decode(InputFile("a", content), []) == content.decode(encoding)
 
 

@@ -34,7 +34,7 @@ def _compile(function: F, **options: object) -> F:
     import numba
 
     # numba checks only the function's own file for changes, and picks its cache folder right here.
-    folder = _cache_folder(Path(inspect.getfile(function)))
+    folder = _cache_folder(Path(inspect.getfile(function)), function.__module__)
     with _choosing_cache:
         usual = numba.config.CACHE_DIR
         numba.config.CACHE_DIR = str(folder or usual)
@@ -44,10 +44,10 @@ def _compile(function: F, **options: object) -> F:
             numba.config.CACHE_DIR = usual
 
 
-def _cache_folder(source: Path) -> Path | None:
+def _cache_folder(source: Path, module: str) -> Path | None:
     if not source.is_file():  # a notebook cell
         return None
-    digest = hashlib.sha256()
+    digest = hashlib.sha256(module.encode())  # cached code imports its module by name, and a plug-in file has two
     for sibling in sorted(source.parent.glob("*.py")):
         digest.update(sibling.read_bytes())
     folder = Path(os.environ.get("NUMBA_CACHE_DIR") or data_folder() / "kernels") / digest.hexdigest()[:16]

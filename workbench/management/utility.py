@@ -34,8 +34,11 @@ class Utility(ManagementUtility):
 
         if subcommand not in get_commands() and subcommand in registry().families:
             return FamilyCommand(family=subcommand)
-        if subcommand not in get_commands() and subcommand in registry().failures:
-            _refuse(f"The plug-in '{subcommand}' did not load, for the reason above. Mend it, or install it again.")
+        if subcommand not in get_commands() and registry().failures:  # a file's family has no name until it loads
+            _refuse(
+                f"There is no command '{subcommand}'. It may be that of a plug-in that did not load, for the reason "
+                "above. Mend that, or install it again."
+            )
         command = super().fetch_command(subcommand)
         own = isinstance(command, WorkbenchCommand)  # ours prepare it themselves, after their arguments are read
         if not own and subcommand not in _NO_DATABASE and connection.vendor == "sqlite":

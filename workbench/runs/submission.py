@@ -14,7 +14,7 @@ from workbench.models import Run, RunFile, Step, Sweep
 from workbench.plugins.contract import Experiment
 from workbench.plugins.execution import DEFAULT_SEED, Request, resolve
 from workbench.plugins.parameters import validate
-from workbench.plugins.registry import ENTRY_POINT_GROUP, registry
+from workbench.plugins.registry import registry
 from workbench.runs.lifecycle import announce, lease_end
 from workbench.runs.stored_files import store_content
 
@@ -84,13 +84,10 @@ def _record(run: Run, inline: bool) -> None:
 @cache
 def versions(experiment: str) -> dict[str, str]:
     """Of everything that could change the experiment's numbers."""
-    package = type(registry().experiment(experiment)).__module__.partition(".")[0]
-    advertised = metadata.entry_points(group=ENTRY_POINT_GROUP)
-    plug_ins = [point.dist.name for point in advertised if point.dist and point.module.partition(".")[0] == package]
     found = {"python": platform.python_version()}
-    for name in ("gima-lab", *plug_ins, "numpy", "scipy", "numba"):
+    for name in ("gima-lab", "numpy", "scipy", "numba"):
         try:
             found[name] = metadata.version(name)
         except metadata.PackageNotFoundError:  # run from a checkout that was never installed
             found[name] = "unknown"
-    return found
+    return found | registry().versions.get(experiment.partition(".")[0], {})

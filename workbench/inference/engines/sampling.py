@@ -1,18 +1,19 @@
 """Intervals and evidence by adaptive multiple importance sampling (Cornuet and others, 2012).
 
-The curvature at a mode is not enough. With a steep arbitrator it makes the threshold look several times too certain.
+The curvature at a mode is not enough. Where a posterior bends or narrows, it can be several times too certain.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import gamma, pi
 
 import numpy as np
 
-from controllability.estimation.posterior import Mode, Posterior
-from controllability.model.task import Floats
+from workbench.inference.engines.posterior import Mode, Posterior
+from workbench.inference.parameters import Floats
 
 _DEGREES = 5  # of the Student's t proposals
-_BATCH, _MOST_BATCHES, _ENOUGH = 400, 30, 300
+_BATCH, _MOST_BATCHES = 400, 30
 _CLUSTERS = 4
 
 Proposal = tuple[Floats, Floats]  # centre, and scale matrix
@@ -20,9 +21,12 @@ Proposal = tuple[Floats, Floats]  # centre, and scale matrix
 
 @dataclass(frozen=True, eq=False)
 class Sample:
+    """Made by `estimate`: weighted draws on the unbounded scale."""
+
     points: Floats
     weights: Floats  # summing to 1
     log_evidence: float
+    heights: Floats  # the log joint at each point
 
     @property
     def effective_draws(self) -> float:
@@ -30,15 +34,25 @@ class Sample:
 
     def quantiles(self, *shares: float) -> Floats:
         """As [share, parameter]."""
-        columns = []
-        for values in self.points.T:
-            order = np.argsort(values)
-            columns.append(np.interp(shares, self.weights[order].cumsum() - self.weights[order] / 2, values[order]))
-        return np.transpose(columns)
+        return weighted_quantiles(self.points, self.weights, shares)
+
+    def resampled(self, count: int, rng: np.random.Generator) -> Floats:
+        """Equally weighted points, taken systematically so that few repeat."""
+        chosen = np.searchsorted(self.weights.cumsum(), (np.arange(count) + rng.random()) / count)
+        return rng.permutation(self.points.take(chosen, axis=0, mode="clip"))
 
 
-def sample(posterior: Posterior, modes: list[Mode], rng: np.random.Generator) -> Sample:
-    size = len(posterior.free)
+def weighted_quantiles(points: Floats, weights: Floats, shares: Sequence[float]) -> Floats:
+    columns = []
+    for values in points.T:
+        order = np.argsort(values)
+        columns.append(np.interp(shares, weights[order].cumsum() - weights[order] / 2, values[order]))
+    return np.transpose(columns)
+
+
+def sample(posterior: Posterior, modes: list[Mode], rng: np.random.Generator, enough: int) -> Sample:
+    """Until there are `enough` effective draws, or the batches run out."""
+    size = len(posterior.prior_variances)
     prior = (np.zeros(size), np.diag(posterior.prior_variances))
     fresh = [prior, (modes[0].x, prior[1] / 4), *((mode.x, 2 * np.linalg.inv(mode.information)) for mode in modes[:3])]
     used: list[tuple[Proposal, int]] = []
@@ -50,18 +64,18 @@ def sample(posterior: Posterior, modes: list[Mode], rng: np.random.Generator) ->
         density = np.concatenate([density + _density(points, added), _density(drawn, used)])
         points, heights = np.concatenate([points, drawn]), np.concatenate([heights, posterior.log_joint(drawn)])
         weights = np.exp(heights - heights.max()) / density
-        found = Sample(points, weights / weights.sum(), heights.max() + np.log(weights.sum()))
-        if batch and found.effective_draws >= _ENOUGH:
+        found = Sample(points, weights / weights.sum(), heights.max() + np.log(weights.sum()), heights)
+        if batch and found.effective_draws >= enough:
             break
-        fresh = _fitted(found, rng)
+        fresh = _fitted(found, posterior.prior_variances, rng)
     return found
 
 
-def _fitted(found: Sample, rng: np.random.Generator) -> list[Proposal]:
+def _fitted(found: Sample, variances: Floats, rng: np.random.Generator) -> list[Proposal]:
     """One wide proposal for the whole posterior, and one for each cluster, which follow its bends and funnels."""
-    weights = np.minimum(found.weights, np.partition(found.weights, -20)[-20])  # so that no few draws decide it
+    weights = np.minimum(found.weights, np.partition(found.weights, -20)[-20] or 1)  # so that no few draws decide it
     points = found.points[rng.choice(len(weights), _BATCH, p=weights / weights.sum())]
-    whole = _covariance(points) + 1e-8 * np.eye(points.shape[1])
+    whole = _covariance(points) + 1e-8 * np.diag(np.minimum(variances, 1))
     scaled = points / np.sqrt(np.diag(whole))
     nearest = ((scaled[:, None] - scaled[:_CLUSTERS]) ** 2).sum(axis=2).argmin(axis=1)
     clusters = [cluster for at in range(_CLUSTERS) if len(cluster := points[nearest == at]) > 10]

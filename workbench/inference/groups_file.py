@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from controllability.model.task import Codes, Floats
-from workbench import Data, InputError, counted
-from workbench.reading import coded_as_written
+from workbench.errors import InputError, counted
+from workbench.inference.parameters import Codes, Floats
+from workbench.reading import Data, coded_as_written
 
 _MOST_GROUPS = 12
 
 
-def read_design(
+def read_groups(
     data: Data, participant: Codes, group: str | None, covariates: Sequence[str], notes: list[str]
 ) -> dict[str, Any]:
     """`group` indexes the sorted `groups`. A value need stand in only one of a person's rows."""

@@ -1,12 +1,12 @@
-"""Tests of whether a measure differs between groups, or goes with a covariate. NaNs are left out."""
+"""Tests of whether a measure differs between groups or conditions, or goes with a covariate. NaNs are left out."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from controllability.model.task import Codes, Floats
-from workbench.intervals import Z95, bounded, welch
+from workbench.inference.parameters import Codes, Floats
+from workbench.intervals import Z95, bounded, mean_interval, welch
 
 Test = dict[str, Any]
 _UNTESTABLE = bounded("estimate", np.nan, np.nan, np.nan) | {"p": np.nan}
@@ -14,15 +14,32 @@ _UNTESTABLE = bounded("estimate", np.nan, np.nan, np.nan) | {"p": np.nan}
 
 def correlation(values: Floats, covariate: Floats) -> Test:
     """Pearson's, with Fisher's interval."""
-    from scipy.special import stdtr
+    from scipy.stats import pearsonr
 
     known = ~np.isnan(values + covariate)
     if (size := int(known.sum())) < 4 or min(np.ptp(values[known]), np.ptp(covariate[known])) == 0:
         return _UNTESTABLE | {"participants": size}
-    r = np.clip(np.corrcoef(values[known], covariate[known])[0, 1], -1 + 1e-15, 1 - 1e-15)
-    low, high = np.tanh(np.arctanh(r) + np.array([-Z95, Z95]) / np.sqrt(size - 3))
-    p = 2 * stdtr(size - 2, -abs(r) * np.sqrt((size - 2) / (1 - r**2)))
-    return bounded("estimate", r, low, high) | {"p": p, "participants": size}
+    test = pearsonr(values[known], covariate[known])
+    r = np.clip(test.statistic, -1 + 1e-15, 1 - 1e-15)  # so that its z is finite
+    return bounded("estimate", r, *test.confidence_interval()) | {"p": test.pvalue, "participants": size}
+
+
+def mean_test(values: Floats) -> Test:
+    """Student's, against a mean of 0."""
+    from scipy.stats import ttest_1samp
+
+    known = values[~np.isnan(values)]
+    found = bounded("estimate", *mean_interval(values))
+    test = ttest_1samp(known, 0) if len(known) > 1 and np.ptp(known) > 1e-12 * abs(known).max() else None
+    return found | {
+        "t": test.statistic if test else np.nan,
+        "p": test.pvalue if test else np.nan,
+        "participants": len(known),
+    }
+
+
+def paired_tests(changes: Mapping[str, Floats]) -> list[Test]:
+    return _with_holm([{"measure": name} | mean_test(values) for name, values in changes.items()])
 
 
 def correlation_difference(found: Test, reference: Test) -> Test:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from controllability.model.task import Floats
+from workbench.inference.parameters import Floats
 from workbench.intervals import bounded
 
 

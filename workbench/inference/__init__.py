@@ -1,0 +1,60 @@
+"""Plug in a model, and get simulation, fitting, comparison, recovery and checks. None of it needs Django."""
+
+from workbench.inference.agreement import check_agreement
+from workbench.inference.differences import correlation, correlation_difference, mean_test
+from workbench.inference.engines.comparison import compare_models
+from workbench.inference.engines.diagnostics import chain_diagnostics
+from workbench.inference.engines.estimates import Estimate, estimate
+from workbench.inference.engines.posterior import Mode, Posterior
+from workbench.inference.engines.sampling import Sample
+from workbench.inference.engines.tempering import THOROUGH_COST
+from workbench.inference.family import experiments
+from workbench.inference.frames import check, compare, fit, recover, simulate
+from workbench.inference.groups_file import read_groups
+from workbench.inference.model import MAX_PARAMETERS, Model
+from workbench.inference.parameters import Between, Parameter, Positive, Real
+from workbench.inference.reports.effects import Effects, effects_chart
+from workbench.inference.reports.frequencies import (
+    CLEAR_LEAD,
+    comparison_headline,
+    comparison_summary,
+    frequencies_chart,
+)
+from workbench.inference.reports.recovery import recovery_result
+from workbench.inference.reports.trust import fit_warnings
+
+__all__ = [
+    "CLEAR_LEAD",
+    "MAX_PARAMETERS",
+    "THOROUGH_COST",
+    "Between",
+    "Effects",
+    "Estimate",
+    "Mode",
+    "Model",
+    "Parameter",
+    "Positive",
+    "Posterior",
+    "Real",
+    "Sample",
+    "chain_diagnostics",
+    "check",
+    "check_agreement",
+    "compare",
+    "compare_models",
+    "comparison_headline",
+    "comparison_summary",
+    "correlation",
+    "correlation_difference",
+    "effects_chart",
+    "estimate",
+    "experiments",
+    "fit",
+    "fit_warnings",
+    "frequencies_chart",
+    "mean_test",
+    "read_groups",
+    "recover",
+    "recovery_result",
+    "simulate",
+]

@@ -1,0 +1,92 @@
+"""Whether a model's likelihood describes what its simulator does.
+
+If so, the mean score is zero at the true values. We test that over a finite step: the likelihood ratio of any other
+values to the true ones averages at most 1. This needs no derivative, and catches a wrong sign or scale too.
+"""
+
+from collections.abc import Callable
+from weakref import WeakSet
+
+import numpy as np
+
+from workbench.compute import stream
+from workbench.errors import InputError
+from workbench.inference.likelihood import PersonPosterior
+from workbench.inference.model import Model
+from workbench.inference.parameters import Floats, natural
+from workbench.inference.simulation import Population
+from workbench.inference.trials import values_text
+
+_PEOPLE, _PILOT = 150, 15
+_LOG_RATIO = 0.5  # the size that a step aims for
+_LEAST_Z, _LEAST_EXCESS = 4.5, 0.1  # both are needed, so that neither luck nor a simulator's small time step is blamed
+
+_agreeing: WeakSet[Model] = WeakSet()
+
+
+def check_agreement(model: Model, pulse: Callable[[], None] = lambda: None) -> None:
+    """Raise `InputError` if the two disagree. The draws are fixed, so a model always gets the same verdict."""
+    if model in _agreeing:
+        return
+    sds = np.sqrt([parameter.variance for parameter in model._free.values()])
+    for number, side in enumerate((1, -1)):
+        point = 0.7 * side * sds * (-1) ** np.arange(len(sds))  # off the median, where a symmetry could hide a fault
+        values = natural(model._free.values(), point)
+        population = Population({name: [value] for name, value in zip(model._free, values, strict=True)})
+        people = [
+            PersonPosterior(model, trials, pulse)
+            for at in range(_PEOPLE)
+            if not (trials := population.person(model, stream(0, number, at))[1]).missed(model).all()
+        ]
+        if not people:
+            raise InputError(f"{model.name}'s simulator leaves every trial empty.")
+        _check_at(point, people, sds)
+    _agreeing.add(model)
+
+
+def _check_at(point: Floats, people: list[PersonPosterior], sds: Floats) -> None:
+    values = people[0].natural(point)
+    by_trial = [person.by_trial(values) for person in people]
+    for at, own in enumerate(by_trial):
+        if np.isinf(own).any():
+            raise _disagreement(people[at], at, own.argmin(), values, "It calls a simulated trial impossible:")
+    true = np.array([own.sum() for own in by_trial])
+    if people[0].model.batched and not np.isclose(other := people[0].log_likelihood(point[None])[0], true[0]):
+        raise InputError(
+            f"{people[0].model.name}'s batched form gives {other:.8g} where its trials sum to {true[0]:.8g}."
+        )
+
+    def log_ratios(step: Floats, count: int) -> Floats:
+        """As [person, direction]."""
+        moved = [person.log_likelihood(np.array([point + step, point - step])) for person in people[:count]]
+        return np.asarray(moved - true[:count, None])
+
+    for at, name in enumerate(people[0].slots):
+        step = np.eye(len(point))[at] * sds / 20
+        for _ in range(2):
+            size = 1.5 * np.median(abs(log_ratios(step, _PILOT)))
+            step *= min(_LOG_RATIO / np.clip(size, 1e-9, 5), sds[at] / step[at])
+        logs = log_ratios(step, len(people))
+        ratios = np.exp(np.minimum(logs, 2))  # the cap can only lower a mean, and keeps its error small
+        for own, direction in (
+            (ratios[:, 0], 0),
+            (ratios[:, 1], 1),
+            (ratios.mean(axis=1), ratios.mean(axis=0).argmax()),
+        ):
+            if own.mean() - 1 > max(_LEAST_EXCESS, _LEAST_Z * own.std() / np.sqrt(len(own))):
+                worst = int(logs[:, direction].argmax())
+                moved = people[0].natural(point + step * (1 - 2 * direction))
+                trial = (people[worst].by_trial(moved) - by_trial[worst]).argmax()
+                found = f"On average it prefers {name} = {moved[at]:.6g} to the true value, most of all for"
+                raise _disagreement(people[worst], worst, trial, values, found)
+
+
+def _disagreement(posterior: PersonPosterior, person: int, trial: np.intp, values: Floats, found: str) -> InputError:
+    model, trials = posterior.model, posterior.person
+    held = values_text({name: column[trial] for name, column in trials.columns.items()})
+    return InputError(
+        f"{model.name}'s likelihood disagrees with its simulator at "
+        f"{values_text(dict(zip(posterior.slots, values, strict=True)) | dict(model.fixed))}. "
+        f"{found} simulated participant {person + 1}, trial {trials.trial[trial]} ({held}). "
+        "Mend one of the two, or give --no-agreement if the simulator is only approximate."
+    )

@@ -1,0 +1,1 @@
+"""Modes, intervals, evidence and group inference. These see only a batched log density, or its draws."""

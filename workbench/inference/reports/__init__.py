@@ -1,0 +1,1 @@
+"""What fits say about a group, as tables, charts and notes."""

@@ -1,0 +1,93 @@
+"""The statistics by which `check` compares a person's trials with simulations of them."""
+
+from collections.abc import Collection, Iterator, Mapping
+from itertools import combinations
+
+import numpy as np
+
+from workbench.errors import InputError
+from workbench.inference.model import Model
+from workbench.inference.parameters import Floats
+from workbench.inference.trials import Trials, error_text, handed_to
+
+
+def statistics(
+    model: Model, person: Trials, copies: Mapping[str, Floats], continuous: Collection[str]
+) -> dict[str, Floats]:
+    """A value for each copy of the observed columns, which are [copy, trial] and NaN on missed trials."""
+    found: dict[str, Floats] = {}
+    for condition, label in enumerate([f" [{name}]" for name in person.conditions] or [""]):
+        rows = person.condition == condition
+        if rows.any():
+            own, columns = person.where(rows), {name: values[:, rows] for name, values in copies.items()}
+            with np.errstate(invalid="ignore"):
+                each = [*_usual(model, own, columns, continuous), *_declared(model, own, columns)]
+            found |= {name + label: values for name, values in each}
+    return found
+
+
+def _usual(
+    model: Model, person: Trials, copies: Mapping[str, Floats], continuous: Collection[str]
+) -> Iterator[tuple[str, Floats]]:
+    position = person.positions()
+    last = {name: np.where(position > 0, np.roll(values, 1, axis=1), np.nan) for name, values in copies.items()}
+    for name, values in copies.items():
+        yield f"mean {name}", _mean(values)
+        if name in continuous:
+            yield f"SD of {name}", np.sqrt(_mean((values - _mean(values)[:, None]) ** 2))
+            ordered, known = np.sort(values, axis=1), (~np.isnan(values)).sum(axis=1)
+            for percent in (10, 50, 90):
+                yield f"{percent}th percentile of {name}", ordered[np.arange(len(values)), known * percent // 100]
+            yield f"{name} with the last {name}", _correlation(values, last[name])
+        else:
+            repeats = np.where(np.isnan(values + last[name]), np.nan, values == last[name])
+            yield f"repeats of {name}", _mean(repeats)
+            for other in copies:
+                if other != name and model._whole[name]:
+                    yield f"repeats of {name} with the last {other}", _correlation(repeats, last[other])
+        yield f"{name} with trial order", _correlation(values, position)
+        for planned in model._planned:
+            if planned != "trial":
+                yield f"{name} with {planned}", _correlation(values, person.columns[planned])
+    for one, other in combinations(copies, 2):
+        yield f"{one} with {other}", _correlation(copies[one], copies[other])
+
+
+def _declared(model: Model, person: Trials, copies: Mapping[str, Floats]) -> Iterator[tuple[str, Floats]]:
+    answered = np.asarray(~np.isnan([copies[name] for name in model._needed]).any(axis=0))
+    for name, function in model.statistics.items():
+        values = np.empty(len(answered))
+        for at, rows in enumerate(answered):
+            columns = {**person.columns, **{column: own[at] for column, own in copies.items()}}
+            try:
+                values[at] = function(handed_to(function, model, {key: own[rows] for key, own in columns.items()}))
+            except Exception as error:
+                problem = f"fails for {person.place()} with {error_text(error, function)}"
+                raise InputError(f"{model.name}'s statistic '{name}' {problem}.") from error
+        yield name, values
+
+
+def _mean(values: Floats) -> Floats:
+    return np.asarray(np.nansum(values, axis=1) / (~np.isnan(values)).sum(axis=1))
+
+
+def _correlation(a: Floats, b: np.ndarray) -> Floats:
+    """0 where either is constant, so that a person who always answers alike still counts."""
+    a, b = a + 0 * b, b + 0 * a  # NaN wherever the other is
+    a, b = a - _mean(a)[:, None], b - _mean(b)[:, None]
+    scale = np.sqrt(_mean(a**2) * _mean(b**2))
+    return np.asarray(_mean(a * b) / np.where(scale > 1e-12, scale, np.inf))
+
+
+def course(person: Trials, values: Floats, width: int, bins: int) -> Floats:
+    """The mean in each stretch of `width` trials of an episode, as [copy, bin]."""
+    member = person.positions()[:, None] // width == np.arange(bins)
+    with np.errstate(invalid="ignore"):
+        return np.asarray(np.nan_to_num(values) @ member / ((~np.isnan(values)).astype(float) @ member))
+
+
+def course_bins(trials: int) -> tuple[int, Floats]:
+    """The width and the centres of up to 40 stretches."""
+    width = -(-int(trials) // 40)
+    firsts = np.arange(1, trials + 1, width)
+    return width, (firsts + np.minimum(firsts + width - 1, trials)) / 2
