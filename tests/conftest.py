@@ -27,6 +27,8 @@ settings.register_profile(
 settings.load_profile("seeded")
 gc.set_threshold(100_000)  # as the command does
 
+MARKED_BY_FIXTURE = {"database": {"db", "transactional_db"}, "browser": {"chromium"}, "posix": {"fresh_shell"}}
+
 
 def pytest_addoption(parser):
     parser.addoption("--install-from", choices=["wheel", "git"], default="wheel", help="for the test marked installed")
@@ -164,5 +166,12 @@ def redis():
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if {"db", "transactional_db"} & set(item.fixturenames):
-            item.add_marker("database")
+        for marker, fixtures in MARKED_BY_FIXTURE.items():
+            if fixtures & set(item.fixturenames):
+                item.add_marker(marker)
+        markers = {marker.name for marker in item.iter_markers()}
+        if markers & {"posix", "servers", "installed"}:
+            item.add_marker("posix")
+            item.add_marker(pytest.mark.skipif(os.name != "posix", reason="This test needs a POSIX system."))
+        elif not markers & {*MARKED_BY_FIXTURE, "slow"}:
+            item.add_marker("quick")

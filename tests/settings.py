@@ -2,6 +2,7 @@
 
 import atexit
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -29,3 +30,9 @@ from config.settings import DATABASES  # noqa: E402
 if "sqlite" in DATABASES["default"]["ENGINE"]:  # a file, as in real use: threads cannot share one in memory
     DATABASES["default"]["TEST"] = {"NAME": str(Path(_home) / "test.sqlite3")}
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+
+# The manual's models, saved as it says. Only this process has them, so that others start without numba.
+GIMA_LAB_PLUGINS = PLUG_IN_FILES = [Path(_home) / "bandit.py", Path(_home) / "diffusion.py"]
+for _path, _page in zip(PLUG_IN_FILES, ("models.md", "tutorial.md"), strict=True):
+    _text = (ROOT / "docs" / _page).read_text(encoding="utf-8")
+    _path.write_text(re.findall(r"^```python\n(.*?)^```", _text, re.DOTALL | re.MULTILINE)[0], encoding="utf-8")

@@ -14,6 +14,8 @@ from tests.settings import PLUGIN, ROOT
 from workbench.plugins.parameters import describe
 from workbench.plugins.registry import registry
 
+SIGKILL = getattr(signal, "SIGKILL", 9)  # Windows has none, and must still collect the tests that it skips
+
 # Counts the coloured pixels in each chart's plot area, where axes and grid lines are grey.
 PAINTED = """() => [...document.querySelectorAll("canvas")].map((canvas) => {
   const { left, top, width, height } = Chart.getChart(canvas).chartArea;

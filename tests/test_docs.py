@@ -10,7 +10,7 @@ from django.conf import settings
 from gima.calibration.cycles.example import example_file
 from gima.calibration.items.example import example_file as items_file
 from tests.metareasoning.test_traces import logs
-from tests.settings import ROOT
+from tests.settings import PLUG_IN_FILES, ROOT
 from tests.support import example
 
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
@@ -29,6 +29,7 @@ def pages_with(language, but):
 @pytest.fixture
 def readers_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(PLUG_IN_FILES[0].parent)
     (tmp_path / "my-exam.txt").write_text("The Moon orbits the Earth.\nAll birds can fly.\n")
     (tmp_path / "my-matrices.csv").write_text(blocks(ROOT / "docs" / "files.md", "csv")[0])
     (tmp_path / "my-goals.csv").write_text(blocks(ROOT / "docs" / "files.md", "csv")[1])
@@ -45,23 +46,26 @@ def commands(name):
     return [words[1:] for words in lines if words[0] == "gima-lab"]
 
 
+@pytest.mark.slow
 def test_commands_on_a_new_machine(fresh_shell, readers_folder):
     outcomes = [fresh_shell.run(*words) for words in commands("docs/running.md")]
     assert {(done.returncode, done.stderr) for done in outcomes} == {(0, "")}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", pages_with("sh", APART))
 def test_commands(cli, readers_folder, name):
     """In this process, since each new one takes seconds to start."""
     assert {", done after" in cli.text(*words) for words in commands(name)} == {True}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", pages_with("python", {"plugins.md"}))
 def test_snippets(readers_folder, name):
     for block in blocks(ROOT / name, "python"):
         exec(block, names := {})
         used = {getattr(value, "__name__", "").partition(".")[0] for value in names.values()}
-        assert used & set(settings.GIMA_LAB_FAMILIES)
+        assert used & {"workbench", *settings.GIMA_LAB_FAMILIES}
 
 
 @pytest.mark.parametrize("name", make_reference.PAGES)

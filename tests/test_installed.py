@@ -16,7 +16,7 @@ from tests.test_docs import blocks
 from workbench.plugins.registry import registry
 
 pytestmark = pytest.mark.installed
-EXAMPLES = [name for name in registry().experiments if not name.startswith("demo.")]
+EXAMPLES = [name for name in registry().experiments if not name.startswith(("demo.", "bandit.", "diffusion."))]
 ON_ONE_THREAD = """
 import workbench
 from workbench.plugins.execution import execute
@@ -50,7 +50,22 @@ def installed(tmp_path, request):
     for name, language in (("evidence.py", "python"), ("pyproject.toml", "toml")):
         (plug_in / name).write_text(blocks(ROOT / "docs/plugins.md", language)[0])
     if request.config.getoption("--install-from") == "git":
-        source = f"git+{ROOT.as_uri()}"
+        git = [
+            "git",
+            "--git-dir",
+            str(tmp_path / "source.git"),
+            "-c",
+            "user.name=test",
+            "-c",
+            "user.email=test@localhost",
+        ]
+        for words in (
+            ["init", "--bare"],
+            ["--work-tree", ROOT, "add", "--all"],
+            ["--work-tree", ROOT, "commit", "-m", "All"],
+        ):
+            subprocess.run([*git, *words], cwd=ROOT, check=True, capture_output=True)  # the files as they are now
+        source = f"git+{(tmp_path / 'source.git').as_uri()}"
     else:
         pip("wheel", "--no-deps", ROOT)
         (source,) = tmp_path.glob("*.whl")

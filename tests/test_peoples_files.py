@@ -28,6 +28,10 @@ def short_times():
     return re.sub(r"(\.\d\d)\d", r"\1", "\n".join(example_file().content.decode().splitlines()[:91]))
 
 
+def short_diffusion():
+    return re.sub(r"(\.\d\d)\d+", r"\1", example("diffusion.fit", 41))
+
+
 def wide_times():
     rows = [f"p{at},{at % 2},{at % 3 // 2},1,{9 + at % 4}.5,{7 + at % 3}.25,{6 + at % 5}" for at in range(9)]
     return "\n".join(["participant,Y1,Y2,Y3,RT1,RT2,RT3", *rows])
@@ -53,6 +57,7 @@ KINDS = {
     "fits": ("controllability.trace", "fits", lambda: "model,learning_rate,inverse_temperature\nactor,0.25,4.5"),
     "wide outputs": ("selection.profile", "file", lambda: example("selection.profile", 40)),
     "long outputs": ("selection.profile", "file", long_outputs),
+    "a plug-in's trials": ("diffusion.fit", "file", short_diffusion),
     "traces": ("metareasoning.anytime", "file", lambda: logs(6).to_csv(index=False)),
 }
 
@@ -96,6 +101,7 @@ def submitted(kind, content, name="data"):
     return prepare(registry().experiment(experiment), {parameter: InputFile(name, content)}, local_user())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 def test_every_form_of_every_file_reads_as_the_clean_one(db, kind):
     def read(content):  # models and axes are named as they were written, in whatever case
@@ -147,6 +153,7 @@ def damaged(kind, rng):
     return flipped(list(FORMS.values())[rng.integers(len(FORMS))](clean_rows(kind)), rng)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", KINDS)
 def test_damaged_files_are_read_or_refused_with_a_message(db, kind):
     rng, refusals = np.random.default_rng(0), []

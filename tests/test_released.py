@@ -72,6 +72,7 @@ def test_names_arguments_flags_and_routes_are_all_still_there(release):
             assert all(own.endswith("=") or own[0] == "*" for own in set(new) - set(old)), name
 
 
+@pytest.mark.slow
 def test_the_database_opens_whole_and_can_be_worked_with(release, fresh_shell):
     (home := fresh_shell.folder / "home").mkdir()
     (path := home / "gima-lab.sqlite3").write_bytes(gzip.decompress((release / "database.sqlite3.gz").read_bytes()))

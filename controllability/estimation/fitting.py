@@ -13,8 +13,6 @@ from controllability.model.traces import trace_of
 from controllability.model.trials import Trials
 from workbench.inference import estimate
 
-_EFFECTIVE_DRAWS = 300
-
 
 def fit_person(
     person: Trials, learners: Sequence[Learner], rule_knowledge: bool, seed: int, thorough: bool = False
@@ -22,7 +20,7 @@ def fit_person(
     answers = int(person.answered.sum())
     for learner in learners:
         posterior, rng = LearnerPosterior(learner, rule_knowledge, person.events()), np.random.default_rng(seed)
-        found = estimate(posterior, rng, draws=_EFFECTIVE_DRAWS, thorough=thorough, reclimb=False)
+        found = estimate(posterior, rng, quick=True, thorough=thorough)
         values, low, high = posterior.widened(np.array([found.values, found.low, found.high]))
         trace, size = trace_of(learner, values, person), len(posterior.free)
         row: dict[str, Any] = {"participant": person.participants[0], "model": learner.name}

@@ -71,6 +71,7 @@ def test_a_row_that_does_not_fit_the_task_is_named(simulated, saved, row, cells,
         read_trials(saved(simulated), [])
 
 
+@pytest.mark.slow
 def test_bad_columns_and_options_are_refused(cli, simulated, saved):
     def refusal(frame, *options):
         return cli.refusal("controllability", "fit", saved(frame), *options)
@@ -99,6 +100,7 @@ def test_bad_parameters_are_refused(simulated, saved, change, message):
         controllability.trace(simulated, saved(FITS.assign(**change)))
 
 
+@pytest.mark.slow
 def test_fits_are_traced_again_and_become_bids_events(cli, simulated, saved, tmp_path):
     path = saved(simulated.assign(onset=3.0 * simulated.trial, outcome_onset=3.0 * simulated.trial + 2))
     fitted = cli.json(

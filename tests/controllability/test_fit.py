@@ -14,6 +14,7 @@ from tests.controllability.test_task import likely
 from workbench.inference import estimate
 
 
+@pytest.mark.slow
 def test_our_fits_of_real_people_match_or_beat_the_authors(cli, real):
     theirs = pd.read_csv(real.with_name("published_fits.csv")).groupby("model").log_likelihood.sum()
     tables = cli.json("controllability", "fit", real, "--models", ",".join(theirs.index))["tables"]
@@ -45,13 +46,14 @@ def test_evidence_and_intervals_match_integration_on_a_grid(model):
     assert ends == pytest.approx([0.025, 0.975], abs=0.02)  # 3 SE again
 
 
+@pytest.mark.slow
 def test_intervals_are_right_for_people_drawn_from_the_prior():
     """Then 95% intervals must cover 95% of the time, whatever the shape of the posterior."""
     rng, covered = np.random.default_rng(1), []
     for _ in range(150):
         true = [own.natural(rng.normal(0, own.variance**0.5)) for own in list(PRIORS.values())[:5]]
         person = trials_of([play(LEARNERS["omega"], np.array([*true, np.nan]), controllability.Task(), rng)])
-        found = estimate(LearnerPosterior(LEARNERS["omega"], False, person.events()), rng, draws=300, reclimb=False)
+        found = estimate(LearnerPosterior(LEARNERS["omega"], False, person.events()), rng, quick=True)
         covered.append((found.low < true) & (true < found.high))
     assert np.mean(covered, axis=0) == pytest.approx([0.95] * 5, abs=0.054)  # 3 SE of 150
 
@@ -78,6 +80,7 @@ def test_guessers_and_unpinned_parameters_are_flagged(cli, saved):
         assert ("reversals" in run["tables"]) == ("rule" in frame)
 
 
+@pytest.mark.slow
 def test_built_in_effects_on_time_groups_and_covariates_are_found(cli, saved):
     rng, parts = np.random.default_rng(1), []
     for seed, (arm, rate) in enumerate({"Calm group": 0.2, "Stressed": 0.6}.items()):
@@ -109,6 +112,7 @@ def test_built_in_effects_on_time_groups_and_covariates_are_found(cli, saved):
     assert found == pytest.approx([peer.pvalue, *peer.confidence_interval()])
 
 
+@pytest.mark.slow
 def test_recovery_tells_strong_parameters_from_weak(cli):
     tables = cli.json("controllability", "recover", "--models", "spectator,omega", "--participants", 40)["tables"]
     found = {row["parameter"]: row for row in tables["recovery"] if row["model"] == "omega"}
@@ -118,6 +122,7 @@ def test_recovery_tells_strong_parameters_from_weak(cli):
     assert [row["share"] > 0.5 for row in tables["confusion"]] == [True, False, False, True]
 
 
+@pytest.mark.slow
 def test_the_stress_test_fires_at_its_level_with_no_effect_and_more_with_one(cli):
     short = ("controllability", "stress", "--pairs", 24, "--sizes", "5,15")
     for row in cli.json(*short, "--shift", 0, "--studies", 40)["tables"]["power"]:

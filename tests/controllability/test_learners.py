@@ -43,6 +43,7 @@ def test_regressors_worked_by_hand():
     np.testing.assert_allclose(found.T, [*expected, [0, 1 / 6, 1 / 3 - 0.1, np.nan]], atol=1e-12)
 
 
+@pytest.mark.slow
 def test_the_authors_likelihoods_at_their_parameters(cli, real):
     path = real.with_name("published_fits.csv")
     ours = pd.DataFrame(cli.json("controllability", "trace", real, "--fits", path)["tables"]["fits"])

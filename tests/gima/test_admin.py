@@ -17,6 +17,7 @@ def exam(cli, user):
     return lambda *arguments: cli.json("gima", "exam", "--user", user.username, *arguments)
 
 
+@pytest.mark.slow
 def test_an_exam_is_written_used_and_edited_without_changing_a_past_run(client, cli, exam):
     client.post("/admin/gima/exam/add/", {"name": "quiz", "text": "One two three.\r\n\r\n<script>Four</script> five."})
     run = exam("--exam", "quiz")
@@ -156,6 +157,7 @@ def test_a_wrong_goal_is_explained_and_kept(client, user, row, message):
     assert (message in page, f'value="{row[1]}"' in page) == (True, True)
 
 
+@pytest.mark.slow
 def test_an_unchanged_copy_of_a_goal_set_gives_the_same_trials(client, exam):
     form = client.get("/admin/gima/goalset/add/", {"copy": GoalSet.objects.get().pk}).context["adminform"].form
     posted = goal_set(*(row.values() for row in form.initial["rows"]))

@@ -38,6 +38,7 @@ def fit():
     return gima.calibrate(pd.DataFrame(frame))
 
 
+@pytest.mark.slow
 def test_known_parameters_are_recovered(fit):
     found = fit.table("parameters").set_index("parameter").loc[list(TRUTH)]
     # Six 95% intervals miss twice in about one study of thirty.
@@ -61,6 +62,7 @@ def test_a_forecast_covers_new_people(fit):
     assert inside.mean(axis=0) == pytest.approx([0.9, 0.9], abs=0.06)
 
 
+@pytest.mark.slow
 def test_times_from_another_process_are_said_not_to_fit():
     rng = np.random.default_rng(1)
     words = rng.integers(4, 30, 240)
@@ -78,6 +80,7 @@ def test_the_baseline_is_least_squares_on_the_other_folds():
     assert regression(times, folds, practice=False).trials[0, held] == pytest.approx(np.polyval(line, words[held]))
 
 
+@pytest.mark.slow
 def test_a_saved_calibration_serves_exam_and_forecast(cli, client, tmp_path):
     as_frame(simulated_times(VALUES, 6, 10, seed=3)).to_csv(path := tmp_path / "times.csv", index=False)
     run, fit = cli.json("gima", "calibrate", path, "--save", "pilot"), gima.calibrate(path, threads=1)

@@ -75,6 +75,7 @@ def test_numbers_are_not_taken_for_one_word_statements():
         gima.read_statements(InputFile("exam.txt", b"20\n18\n17\n"))
 
 
+@pytest.mark.slow
 def test_a_real_exam_gives_one_result_in_every_form(cli, reference_data, tmp_path):
     original = reference_data / "gima" / "true_false_exam.csv"
     frame = pd.read_csv(original)

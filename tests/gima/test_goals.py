@@ -76,6 +76,7 @@ def test_the_example_shows_the_layer_rules_and_the_reset(cli):
     assert run["summary"] == gima.simulate(simulator=gima.REFLECTIVE).summary
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", [[], ["--goals", "reflective"]])
 def test_a_runs_influence_table_is_a_goals_file(cli, tmp_path, model):
     run = cli.json("gima", "exam", *model, "--out", tmp_path / "out")

@@ -188,6 +188,7 @@ def rows_of(outcome):
     return {name: list(table.rows()) for name, table in outcome._tables.items()}
 
 
+@pytest.mark.slow
 def test_a_saved_item_calibration_serves_forecast_exam_form_and_admin(cli, client, drain, tmp_path):
     (path := tmp_path / "pilot.csv").write_bytes(example_file().content)
     run, fit = cli.json("gima", "calibrate", path, "--save", "pilot"), gima.calibrate(path)

@@ -243,6 +243,7 @@ def test_a_change_of_unit_or_of_names_changes_nothing_else():
     assert [other.summary[name] for name in names] == pytest.approx([fit.summary[name] for name in names], abs=1e-5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "change",
     [

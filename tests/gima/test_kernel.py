@@ -64,6 +64,7 @@ def simulators(draw):
     return simulator, addition
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(simulators(), st.integers(0, 2**53 - 1))
 def test_any_set_of_actions_and_goals_matches_the_twin(drawn, seed):

@@ -114,6 +114,7 @@ def test_the_default_set_keeps_what_the_paper_states():
     assert [keeps_preferences(each) for each in (gima.REFITTED, gima.CALIBRATED, gima.NEUTRAL)] == [True, False, False]
 
 
+@pytest.mark.slow
 def test_fitting_the_papers_tables_finds_the_default_set_again(cli):
     run = cli.json("gima", "calibrate", "--paper", "--sets", 2, "--studies", 1_500, "--save", "again")
     summary, (first, second) = run["summary"], run["tables"]["sets"]

@@ -97,6 +97,7 @@ def test_one_subjects_trend_is_the_regression_of_their_round_means():
     assert (trend.slope, trend.standard_error, trend.p) == pytest.approx((peer.slope, peer.stderr, peer.pvalue))
 
 
+@pytest.mark.slow
 def test_intervals_from_three_subjects_cover_95_percent():
     truth = gima.simulate(subjects=30_000, seed=0)
     studies = [gima.simulate(seed=seed, threads=1) for seed in range(1, 601)]
@@ -147,6 +148,7 @@ def test_the_sample_stays_small_in_a_long_run():
     assert (len(study.table("trials")), study.table("extremes").subject.nunique()) == (10_000, 1)
 
 
+@pytest.mark.slow
 def test_the_science_needs_no_django_and_loads_numba_only_to_run():
     code = """
 import sys, gima

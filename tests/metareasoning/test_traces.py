@@ -119,6 +119,7 @@ def test_the_exported_policy_stops_where_it_was_scored(watch, keep, look_cost):
             assert (step, len(asked)) == (outcome.stop[run], outcome.looks[run])
 
 
+@pytest.mark.slow
 def test_the_command_exports_a_policy_that_guards_itself(cli, tmp_path):
     logs(20).to_csv(path := tmp_path / "log.csv", index=False)
     flags = [word for name, value in QUICK.items() for word in (f"--{name}", value)]

@@ -37,6 +37,7 @@ def test_one_person_matches_numerical_integration(rule):
     assert row["mean"] == pytest.approx(np.average(m, weights=weights), abs=4 * row["sd"] / row["ess"] ** 0.5)
 
 
+@pytest.mark.slow
 def test_with_no_ratings_to_learn_from_the_group_model_gives_back_its_priors():
     problem = bayes.Problem(
         np.tile(CLASSIC, (4, 1, 1)) * 1e-9 + [[2e-9, 0, 0, 0, 0, 0, 0, 0], [0] * 8],
@@ -50,6 +51,7 @@ def test_with_no_ratings_to_learn_from_the_group_model_gives_back_its_priors():
     assert shared[:, 2].mean() == pytest.approx(0.5 * (2 / np.pi) ** 0.5, abs=0.03)  # E[ε]·E[σ]; likewise
 
 
+@pytest.mark.slow
 def test_the_group_model_matches_jags_on_real_data(cli, reference_data):
     run = cli.json("sdt", "hmetad", reference_data / "confidence" / "Shekhar_2018.csv")
     mu, sigma = run["tables"]["posterior"][:2]
@@ -60,6 +62,7 @@ def test_the_group_model_matches_jags_on_real_data(cli, reference_data):
     assert not run["headline"].startswith("Warning")
 
 
+@pytest.mark.slow
 def test_a_difference_a_repeated_condition_and_a_covariate_are_recovered(cli, tmp_path):
     rng, rows = np.random.default_rng(1), []
     ages = stats.zscore(rng.normal(size=24), ddof=1)
@@ -116,6 +119,7 @@ def test_each_levels_effect_is_what_the_regressors_predict():
     np.testing.assert_allclose([effects[label] for label in labels], predicted, atol=1e-12)
 
 
+@pytest.mark.slow
 def test_short_chains_are_lengthened_and_then_warned_of(cli):
     run = cli.json("sdt", "hmetad", "--draws", 100, "--chains", 2)
     assert run["headline"].startswith("Warning: the chains have not settled.")
@@ -128,6 +132,7 @@ def test_one_person_with_constant_confidence_is_refused():
         metad.sample([[40, 0, 0, 10], [10, 0, 0, 40]])
 
 
+@pytest.mark.slow
 def test_simulate_keeps_every_trial_and_recovers_what_it_was_given(cli, tmp_path):
     run = cli.json(
         "sdt",

@@ -28,6 +28,7 @@ def test_shekhar_matches_the_expected_fits(real, reference_data):
     assert len(real("Shekhar_2018", "--by", "tms site")[0]) == 3 * len(expected)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "flags", "said"),
     [

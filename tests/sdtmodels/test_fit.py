@@ -19,6 +19,7 @@ def chosen_counts(observer, trials, seed):
     return simulate_counts(SMALL, observer, trials, seed) * [1.0, 1, 1, 0, 0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", SIMULATIONS)
 def test_the_papers_observers_are_recovered(number):
     task, observer = SIMULATIONS[number]
@@ -32,6 +33,7 @@ def test_the_papers_observers_are_recovered(number):
         assert row["cutoff_low"] <= observer.cutoff < row["cutoff_high"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("trials", "seed"), [(5, 1), (30, 2), (300, 3), (100_000, 4)])
 def test_no_observer_found_by_a_general_optimiser_fits_better(trials, seed):
     counts = chosen_counts(Criterion(2.3, 3, 7), trials, seed)
@@ -54,6 +56,7 @@ def test_no_observer_found_by_a_general_optimiser_fits_better(trials, seed):
         assert fit(name, SMALL, counts).row["log_likelihood"] >= max(values) - 0.001, name  # the last grid's step
 
 
+@pytest.mark.slow
 def test_sd_intervals_cover_95_percent():
     rows = [fit("criterion", SMALL, chosen_counts(Criterion(2, 4, 8), 100, seed)).row for seed in range(150)]
     assert np.mean([row["sd_low"] < 2 < row["sd_high"] for row in rows]) == pytest.approx(0.95, abs=0.05)  # 3 SE
@@ -65,6 +68,7 @@ def p_values(observer, seed):
     return bootstrap(SMALL, counts, fit("aversion", SMALL, counts), criterion, 99, np.random.default_rng(seed))
 
 
+@pytest.mark.slow
 def test_the_bootstrap_seldom_rejects_the_true_observer_and_rejects_a_false_one():
     true = pd.DataFrame(p_values(Aversion(2, 0.1, 0.15), seed) for seed in range(80))
     assert (true <= 0.05).mean().max() <= 0.125  # 5%, plus 3 SE of 80 studies
@@ -72,6 +76,7 @@ def test_the_bootstrap_seldom_rejects_the_true_observer_and_rejects_a_false_one(
     assert max(p_values(Criterion(1.5, 1, 5), seed)["p_against_criterion"] for seed in range(3)) <= 0.05
 
 
+@pytest.mark.slow
 def test_the_example_has_one_participant_of_each_kind(cli):
     run = cli.json("sdt", "fit", "--repeats", 99)
     assert [row["verdict"] for row in run["tables"]["verdicts"]] == ["associative", "ruled out"]
@@ -91,6 +96,7 @@ def study():
     return pd.DataFrame(rows, columns=["level", "trial_type", "response", "n"])
 
 
+@pytest.mark.slow
 def test_trials_counts_and_codes_give_one_result(cli, study, tmp_path):
     trials = study.loc[study.index.repeat(study.n)].drop(columns="n").sample(frac=1, random_state=1)
     trials = trials.rename(columns={"trial_type": "condition"})
@@ -105,6 +111,7 @@ def test_trials_counts_and_codes_give_one_result(cli, study, tmp_path):
     assert "dropped 3 rows with the responses 'TIMEOUT'" in " ".join(results[-1]["notes"])
 
 
+@pytest.mark.slow
 def test_a_logarithmic_continuum_and_an_unusable_participant(cli, tmp_path):
     task = Task(71, 36, tuple(range(1, 72, 10)))
     counts = simulate_counts(task, SIMULATIONS[1][1], 20_000)[:, :3]

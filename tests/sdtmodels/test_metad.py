@@ -98,6 +98,7 @@ def shortfall(seed):
     return max(-minimize(loss, start, bounds=bounds, method="L-BFGS-B").fun for start in starts) - own
 
 
+@pytest.mark.slow
 def test_no_general_optimiser_finds_a_better_fit():
     gaps = [gap for gap in map(shortfall, range(150)) if gap is not None]
     assert len(gaps) > 60

@@ -53,6 +53,7 @@ def test_other_forms_give_the_clean_result(frame, example, change, scale, note):
     assert note in " ".join(notes)
 
 
+@pytest.mark.slow
 def test_missing_outputs_are_counted(cli, frame, tmp_path):
     frame.loc[:9, "forest_prediction"] = frame.loc[20:22, "label"] = None
     frame.to_csv(path := tmp_path / "gaps.csv", index=False)

@@ -40,6 +40,7 @@ def test_meta_d_of_the_first_window(cifar):
     assert first == pytest.approx([2.5111, 2.2519, 2.7078, 3.3099], abs=1e-4)  # the printed digits
 
 
+@pytest.mark.slow
 def test_what_the_vote_gains(cli, cifar):
     runs = [cli.json("selection", "route", cifar, "--models", ",".join(m)) for m in [*combinations(MODELS, 2), MODELS]]
     *pairs, pool = [accuracies(run)["vote"] - accuracies(run)["best-single"] for run in runs]
@@ -106,6 +107,7 @@ def test_a_window_with_nothing_to_estimate_keeps_the_last_value(example):
     assert carried_forward(fits)[:, 0].tolist() == [0, fits[1, 0], fits[1, 0]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("orders", [1, 5])
 def test_intervals_cover_the_luck_of_the_items_however_many_orders(orders):
     rng, covered = np.random.default_rng(1), []

@@ -28,6 +28,7 @@ def trials(frame):
     return list(zip(*parts, frame["label"], strict=True))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("policy", LIVE)
 @pytest.mark.parametrize("options", [{}, {"burn_in": 30, "window": 75, "refit_every": 7, "alpha": 0.5, "ridge": 2}])
 def test_fed_a_file_in_order_it_makes_the_replays_choices(frame, trials, policy, options):

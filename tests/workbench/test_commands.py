@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.core.management import CommandError
 
-from tests.support import wait_for
+from tests.support import SIGKILL, wait_for
 from workbench.models import Content, Run, Step
 from workbench.runs import export
 
@@ -134,7 +134,7 @@ def test_a_failing_chunk_fails_the_run_with_its_reason(cli):
     [
         (signal.SIGINT, "interrupted"),
         (signal.SIGTERM, "interrupted"),
-        (signal.SIGKILL, "interrupted"),
+        (SIGKILL, "interrupted"),
         ("cancel", "cancelled"),
     ],
 )

@@ -18,7 +18,17 @@ from workbench.web.preview import is_quick
 from workbench.web.report import offline_report
 
 
-@pytest.mark.parametrize("name", registry().experiments)
+# The bandit's experiments are the diffusion's, but in plain Python. Both test their model's agreement as they split.
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param(
+            name, marks=[pytest.mark.slow] * (name.partition(".")[2] not in ("exam", "pi", "chain", "simulate"))
+        )
+        for name in registry().experiments
+        if not name.startswith("bandit.")
+    ],
+)
 def test_every_example_gives_one_result_however_it_is_run(cli, name):
     experiment = registry().experiment(name)
     assert all(spec.meaning for spec in describe(experiment.parameters))

@@ -9,7 +9,7 @@ import pytest
 from django.db import connection
 from django.db.models.functions import Now
 
-from tests.support import wait_for
+from tests.support import SIGKILL, wait_for
 from workbench.models import Output, Run, Step
 from workbench.queue.sweeper import Sweeper
 from workbench.runs import leases
@@ -124,7 +124,7 @@ def test_a_worker_with_other_versions_leaves_a_note(cli, drain):
 
 
 @pytest.mark.parametrize("command", ["serve", "worker"])
-@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
+@pytest.mark.parametrize("how", [SIGKILL, signal.SIGINT])
 def test_the_embedded_queue_carries_on_after_it_is_stopped(shell, cli, command, how):
     shell.env["GIMA_LAB_LEASE_SECONDS"] = "2"
     arguments = [command, "--threads", 2, *(["--port", 0] if command == "serve" else ["--families", "demo"])]

@@ -10,6 +10,7 @@ import psycopg
 import pytest
 from redis import Redis as RedisClient
 
+from tests.settings import PLUG_IN_FILES
 from tests.support import Shell, wait_for
 
 pytestmark = pytest.mark.servers
@@ -94,6 +95,14 @@ def test_inline_the_embedded_queue_and_two_celery_workers_agree(lab, expected):
     for worker in workers:
         worker.terminate()
     assert [worker.wait(30) for worker in workers] == [0, 0]
+
+
+def test_a_worker_fits_a_model_from_a_file(lab):
+    lab.env |= {"GIMA_LAB_PLUGINS": str(PLUG_IN_FILES[1]), "GIMA_LAB_LEASE_SECONDS": "30"}
+    lab.worker("--families", "diffusion")
+    fit = ("diffusion", "fit", "--models", "unbiased", "--pool")
+    queued, inline = lab.json(*fit, "--queue"), lab.json(*fit)
+    assert lab.ended(queued["id"])["tables"] == inline["tables"]
 
 
 def test_a_child_is_killed(lab, expected):

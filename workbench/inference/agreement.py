@@ -1,10 +1,11 @@
 """Whether a model's likelihood describes what its simulator does.
 
 If so, the mean score is zero at the true values. We test that over a finite step: the likelihood ratio of any other
-values to the true ones averages at most 1. This needs no derivative, and catches a wrong sign or scale too.
+values to the true ones averages at most 1. This needs no derivative, and catches a wrong sign too.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from weakref import WeakSet
 
 import numpy as np
@@ -41,6 +42,7 @@ def check_agreement(model: Model, pulse: Callable[[], None] = lambda: None) -> N
         if not people:
             raise InputError(f"{model.name}'s simulator leaves every trial empty.")
         _check_at(point, people, sds)
+        _check_chances(values, people)
     _agreeing.add(model)
 
 
@@ -81,7 +83,43 @@ def _check_at(point: Floats, people: list[PersonPosterior], sds: Floats) -> None
                 raise _disagreement(people[worst], worst, trial, values, found)
 
 
-def _disagreement(posterior: PersonPosterior, person: int, trial: np.intp, values: Floats, found: str) -> InputError:
+def _check_chances(values: Floats, people: list[PersonPosterior]) -> None:
+    """A likelihood that learns from a trial before scoring it has a mean score near 0, and wins every comparison.
+
+    Where all columns are binary, we can see that the chances of the two answers sum to over 1.
+    """
+    model = people[0].model
+    seen = {name: np.concatenate([own.person.columns[name] for own in people]) for name in model.observed}
+    codes = {name: np.unique(own[~np.isnan(own)]) for name, own in seen.items()}
+    if any(len(own) != 2 for own in codes.values()):
+        return
+    sums = np.zeros((len(codes), _PILOT, 2))  # and the trial
+    for at, posterior in enumerate(people[:_PILOT]):
+        person, found = posterior.person, posterior.by_trial(values)
+        for trial in stream(0, at).permutation(np.flatnonzero(found))[:1]:  # one that is scored
+            for column, (name, pair) in enumerate(codes.items()):
+                flipped = np.where(
+                    np.arange(len(person)) == trial, pair.sum() - person.columns[name], person.columns[name]
+                )
+                try:
+                    other = PersonPosterior(model, replace(person, columns={**person.columns, name: flipped})).by_trial(
+                        values
+                    )
+                except InputError:  # the other answer was not on offer
+                    return
+                with np.errstate(over="ignore"):
+                    sums[column, at] = np.exp(found[trial]) + np.exp(other[trial]), trial
+    largest = sums[..., 0].max(axis=1)
+    if largest[column := int(largest.argmin())] > 1.001:  # which column is the answer is not declared, so any may be
+        at, name = int(sums[column, :, 0].argmax()), list(codes)[column]
+        problem = "It may learn from a trial before scoring it, since the chances of the two values of "
+        problem += f"{name} sum to {largest[column]:.3g} for"
+        raise _disagreement(people[at], at, int(sums[column, at, 1]), values, problem)
+
+
+def _disagreement(
+    posterior: PersonPosterior, person: int, trial: int | np.intp, values: Floats, found: str
+) -> InputError:
     model, trials = posterior.model, posterior.person
     held = values_text({name: column[trial] for name, column in trials.columns.items()})
     return InputError(

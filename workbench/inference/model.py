@@ -15,7 +15,7 @@ from workbench.errors import InputError, suggest
 from workbench.inference.parameters import Parameter
 from workbench.reading import fold
 
-MAX_PARAMETERS = 16  # for one person. Beyond it, importance sampling seldom finds enough effective draws
+MAX_PARAMETERS = 20  # for one person. Importance sampling needs ever more draws beyond it
 
 Columns = Mapping[str, NDArray[Any]]
 

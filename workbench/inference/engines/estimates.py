@@ -7,7 +7,7 @@ import numpy as np
 
 from workbench.inference.engines.diagnostics import pareto_k
 from workbench.inference.engines.posterior import Mode, Posterior
-from workbench.inference.engines.sampling import Sample, sample
+from workbench.inference.engines.sampling import Sample, adapt, redraw
 from workbench.inference.engines.tempering import temper
 from workbench.inference.parameters import Floats
 from workbench.intervals import Z95
@@ -37,11 +37,11 @@ class Estimate:
 
 
 def estimate(
-    posterior: Posterior, rng: np.random.Generator, *, draws: int = 800, thorough: bool = False, reclimb: bool = True
+    posterior: Posterior, rng: np.random.Generator, *, quick: bool = False, thorough: bool = False
 ) -> Estimate:
-    """Sample until there are this many effective `draws`. With `thorough`, use sequential Monte Carlo.
+    """By importance sampling or, with `thorough`, by sequential Monte Carlo.
 
-    With `reclimb`, a draw that is higher than the mode is climbed from too.
+    `quick` keeps the draws with which the sampler adapted, and does not climb again from a draw above the mode.
     """
     modes, k = posterior.modes(), np.nan
     if not posterior.parameters:
@@ -50,9 +50,10 @@ def estimate(
     if thorough and (tempered := temper(posterior, rng)):
         drawn = tempered
     else:
-        drawn = sample(posterior, modes, rng, draws)
+        drawn = adapt(posterior, modes, rng)
+        drawn = drawn if quick else redraw(posterior, modes, drawn, rng)
         k = pareto_k(drawn.weights)
-    if reclimb and drawn.heights.max() > modes[0].log_joint:
+    if not quick and drawn.heights.max() > modes[0].log_joint:
         modes = posterior.climb(drawn.points[[drawn.heights.argmax()]], modes)
     bounds = drawn.quantiles(0.025, 0.975)
     wide = bounds[1] - bounds[0] > _WEAK * 2 * Z95 * np.sqrt(posterior.prior_variances)

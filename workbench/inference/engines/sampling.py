@@ -14,6 +14,7 @@ from workbench.inference.parameters import Floats
 
 _DEGREES = 5  # of the Student's t proposals
 _BATCH, _MOST_BATCHES = 400, 30
+_ENOUGH_TO_ADAPT, _ENOUGH = 300, 800  # effective draws
 _CLUSTERS = 4
 
 Proposal = tuple[Floats, Floats]  # centre, and scale matrix
@@ -50,8 +51,8 @@ def weighted_quantiles(points: Floats, weights: Floats, shares: Sequence[float])
     return np.transpose(columns)
 
 
-def sample(posterior: Posterior, modes: list[Mode], rng: np.random.Generator, enough: int) -> Sample:
-    """Until there are `enough` effective draws, or the batches run out."""
+def adapt(posterior: Posterior, modes: list[Mode], rng: np.random.Generator) -> Sample:
+    """Each batch shapes the next one's proposals. That biases the evidence: by -0.1 with 8 parameters, -0.5 with 16."""
     size = len(posterior.prior_variances)
     prior = (np.zeros(size), np.diag(posterior.prior_variances))
     fresh = [prior, (modes[0].x, prior[1] / 4), *((mode.x, 2 * np.linalg.inv(mode.information)) for mode in modes[:3])]
@@ -63,12 +64,34 @@ def sample(posterior: Posterior, modes: list[Mode], rng: np.random.Generator, en
         used += added
         density = np.concatenate([density + _density(points, added), _density(drawn, used)])
         points, heights = np.concatenate([points, drawn]), np.concatenate([heights, posterior.log_joint(drawn)])
-        weights = np.exp(heights - heights.max()) / density
-        found = Sample(points, weights / weights.sum(), heights.max() + np.log(weights.sum()), heights)
-        if batch and found.effective_draws >= enough:
+        found = _weighted(points, heights, density)
+        if batch and found.effective_draws >= _ENOUGH_TO_ADAPT:
             break
         fresh = _fitted(found, posterior.prior_variances, rng)
     return found
+
+
+def redraw(posterior: Posterior, modes: list[Mode], adapted: Sample, rng: np.random.Generator) -> Sample:
+    """Fresh draws from proposals that no longer change, so that the evidence is unbiased."""
+    wide, *clusters = _fitted(adapted, posterior.prior_variances, rng)
+    prior = np.zeros(len(wide[0])), np.diag(posterior.prior_variances)
+    parts = [(prior, 10), (wide, 40), ((wide[0], wide[1] / 2), 80), *((own, 200 // len(clusters)) for own in clusters)]
+    parts += [
+        ((mode.x, np.linalg.inv(mode.information)), count) for mode, count in zip(modes, (60, 10, 10), strict=False)
+    ]
+    points, heights, density = np.empty((0, len(wide[0]))), np.empty(0), np.empty(0)
+    for batches in range(1, _MOST_BATCHES + 1):
+        drawn = np.concatenate([_draw(*part, rng) for part in parts])
+        points, heights = np.concatenate([points, drawn]), np.concatenate([heights, posterior.log_joint(drawn)])
+        density = np.concatenate([density, _density(drawn, parts)])
+        if (found := _weighted(points, heights, batches * density)).effective_draws >= _ENOUGH:
+            break
+    return found
+
+
+def _weighted(points: Floats, heights: Floats, density: Floats) -> Sample:
+    weights = np.exp(heights - heights.max()) / density
+    return Sample(points, weights / weights.sum(), heights.max() + np.log(weights.sum()), heights)
 
 
 def _fitted(found: Sample, variances: Floats, rng: np.random.Generator) -> list[Proposal]:

@@ -25,9 +25,9 @@ def fit_warnings(
     if doubtful and not thorough:
         models = listed(list(dict.fromkeys(row["model"] for row in doubtful)))
         yield (
-            f"Warning: the posterior is rugged, or Pareto k over {MAX_PARETO_K}, in {counted(len(doubtful), 'fit')} of "
-            f"{models} to {people_of(doubtful)}. Sampled evidence may then be too low, and intervals too narrow. "
-            "--thorough settles it."
+            f"The posterior is far from normal, or Pareto k over {MAX_PARETO_K}, in {len(doubtful):,} of "
+            f"{counted(len(rows), 'fit')} ({models}). Sampling can then miss a thin mode, which lowers the evidence "
+            "and narrows intervals. Repeat the run with --thorough before you publish."
         )
     weak = {name: sum(f" {name} " in f" {row['weak_parameters']} " for row in own) for name in parameters}
     if found := ", ".join(f"{name} in {count}" for name, count in weak.items() if count):

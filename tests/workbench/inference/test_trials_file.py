@@ -1,0 +1,105 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.workbench.inference.models import DELTA, normal
+from workbench import InputError
+from workbench import inference as inf
+
+
+@pytest.fixture(scope="module")
+def trials():
+    return inf.simulate(DELTA, 2).query("trial <= 60")
+
+
+def fitted(trials, model=DELTA, **options):
+    return inf.fit(trials, model, agreement=False, **options)
+
+
+def notes(frame):
+    return " ".join(frame.attrs["notes"])
+
+
+def test_other_names_codes_and_order_give_the_same_fit(trials):
+    clean = fitted(trials)
+    worded = trials.assign(choice=trials.choice.map({0: "Left", 1: "right"}), reward=trials.reward == 1)
+    worded = worded.rename(columns={"choice": "Key Pressed", "participant": "Subject"}).drop(columns="good_arm")
+    shuffled = worded.sort_values(["Subject", "trial"], ascending=[True, False])
+    pd.testing.assert_frame_equal(
+        fitted(shuffled, columns={"choice": "key_pressed"}, codes={"choice": ["left", "RIGHT"]}), clean
+    )
+    pd.testing.assert_frame_equal(fitted(trials.assign(choice=trials.choice + 1), codes="choice=1:2"), clean)
+    pd.testing.assert_frame_equal(fitted(trials.sort_values("trial", kind="stable").drop(columns="trial")), clean)
+
+
+def test_missed_trials_are_skipped_and_someone_who_missed_all_is_left_out(trials):
+    gaps = trials.assign(choice=trials.choice.mask((trials.trial % 10 == 0) | (trials.participant == "2")))
+    found = fitted(gaps)
+    pd.testing.assert_frame_equal(found, fitted(gaps.dropna()))
+    assert found.trials.tolist() == [54]
+    assert "did not score 6 missed trials" in notes(found)
+    assert "'2', who missed every trial" in notes(found)
+
+
+def test_a_model_may_see_missed_trials_and_empty_cells():
+    def drifting(trials, mean):
+        assert (len(trials["y"]), trials["cue"][1]) == (3, -1)
+        return -((trials["y"] - mean * np.arange(1, 4)) ** 2) / 2
+
+    def simulate(design, rng):
+        return {"y": [0.5, None, 1.5], "cue": [0, None, 1]}
+
+    model = normal(drifting, simulate=simulate, observed={"y": float, "cue": int | None}, design={"trial": [1, 2, 3]})
+    frame = pd.DataFrame({"y": [1.0, None, 2.0], "cue": [None, None, 1], "trial": [1, 2, 3]})
+    found = fitted(frame, replace(model, keep_missed=True))
+    assert (found["mean"][0], found.trials[0]) == (pytest.approx(7 / 11, abs=1e-4), 2)
+
+
+def test_the_model_starts_afresh_in_each_episode(trials):
+    sessions = trials.assign(session=trials.participant).drop(columns="participant")
+    found = fitted(sessions, columns="episode=session").iloc[0]
+    parts = (
+        DELTA.log_likelihood(own[["choice", "reward"]].to_records(), found.rate, found.beta)
+        for _, own in sessions.groupby("session")
+    )
+    assert found.log_likelihood == pytest.approx(sum(map(np.sum, parts)))
+    assert "Warning: trial numbers repeat" in notes(fitted(sessions))
+
+
+@pytest.mark.parametrize(
+    ("change", "options", "message"),
+    [
+        (lambda t: t.assign(choice=t.choice + 1), {}, r"row \d+: the choice is 2, but the model's are 0, 1.*--codes"),
+        (lambda t: t.assign(choice=t.choice.mask(t.trial == 5, -1)), {}, "row 6: the choice is -1"),
+        (lambda t: t.assign(choice=t.choice / 2), {}, "0.5 must be a whole number"),
+        (lambda t: t.assign(choice="left"), {}, "not a number.*--codes choice="),
+        (lambda t: t.assign(choice=t.trial % 3), {"codes": "choice=1:2"}, "'0' is not one of its --codes"),
+        (lambda t: t, {"codes": "choice=1:1.0"}, "different codes"),
+        (lambda t: t, {"columns": "chioce=x"}, "Did you mean choice"),
+        (lambda t: t, {"columns": "choice"}, "with = and its value"),
+        (lambda t: t.drop(columns="reward"), {}, "no 'reward' column.*--columns reward=NAME"),
+        (lambda t: t.assign(reward=None), {}, "no trial with all of"),
+        (lambda t: t.assign(good_arm=t.good_arm.mask(t.trial == 3)), {}, "row 4: the good_arm is empty"),
+        (lambda t: t, {"vary": "rate"}, "no 'condition' column"),
+        (lambda t: t.assign(condition="a"), {"vary": "rate"}, "has 1 value"),
+        (lambda t: t.assign(arm=t.trial % 2), {"group": "arm"}, "changes within a participant"),
+        (lambda t: t, {"pool": True}, "from 5 to 2,000 participants"),
+    ],
+)
+def test_a_doubtful_file_is_refused(trials, change, options, message):
+    with pytest.raises(InputError, match=message):
+        fitted(change(trials), **options)
+
+
+def test_a_design_column_is_asked_for_only_where_it_is_needed(trials):
+    with pytest.raises(InputError, match="lacks 'good_arm'"):
+        inf.check(trials.drop(columns="good_arm"), DELTA)
+    model = normal(lambda trials, mean: -((trials["y"] - mean * trials["trial"]) ** 2))
+    with pytest.raises(InputError, match="lacks the design's 'trial'"):
+        fitted(pd.DataFrame({"y": [1.5, 2]}), model)
+
+
+def test_rewards_in_other_units_are_warned_of(trials):
+    assert "of reward in frame.csv lies outside the 0 to 1" in notes(fitted(trials.assign(reward=trials.reward * 100)))
