@@ -11,7 +11,6 @@ from workbench.inference.engines.posterior import Posterior
 from workbench.inference.model import Model
 from workbench.inference.parameters import Flags, Floats
 from workbench.inference.trials import Trials, error_text, handed_to, values_text
-from workbench.reading import listed
 
 # Further out than this many SDs of the prior, sound code may overflow. A failure there counts as impossible.
 _REACH = 6
@@ -87,9 +86,13 @@ class PersonPosterior(Posterior):
                 with np.errstate(all="ignore"):
                     parts.append(np.asarray(function(episode.given, **self._fixed, **own), float))
             except Exception as error:
-                absent = [name for name in self.model._planned if name not in self.person.columns]
-                mend = f" The file lacks the design's {listed(absent)}, which it may need: see --columns."
-                self._refuse(f"fails with {error_text(error, function)}", values, mend=mend * bool(absent), cause=error)
+                for name in self.model._planned:
+                    if name not in self.person.columns and name in str(error):
+                        raise InputError(
+                            f"{self.model.name}'s likelihood needs the design's '{name}', which the file lacks. "
+                            f"Add it, or name its column with --columns {name}=NAME."
+                        ) from error
+                self._refuse(f"fails with {error_text(error, function)}", values, cause=error)
             if parts[-1].shape != (wanted := episode.rows.stop - episode.rows.start,):
                 got = f"the shape {parts[-1].shape}" if parts[-1].ndim else "one value"
                 self._refuse(f"gives {got}", values, mend=f" It must give one for each of the {wanted} trials.")

@@ -51,6 +51,7 @@ class Model:
     observed: Mapping[str, Any]
     design: Mapping[str, ArrayLike] | Callable[[np.random.Generator], Mapping[str, ArrayLike]]
     parameters: Mapping[str, Parameter]
+    units: Mapping[str, str] = field(default_factory=dict)  # of columns, for charts
     fixed: Mapping[str, float] = field(default_factory=dict)
     varying: Sequence[str] = ()  # free to differ between conditions
     keep_missed: bool = False  # the likelihood is given missed trials too, and its values for them are ignored

@@ -37,6 +37,8 @@ class Population:
         return values, simulated(model, values, self._planned(model, rng, name), rng)
 
     def _planned(self, model: Model, rng: np.random.Generator, name: str) -> Trials:
+        if self.conditions and "condition" in model._whole:
+            raise InputError(f"{model.name} has a column 'condition' of its own. Rename it, to simulate conditions.")
         designs = [model._design(rng) for _ in range(self.episodes * (len(self.conditions) or 1))]
         episode = np.repeat(np.arange(len(designs)), [len(design[model._planned[0]]) for design in designs])
         columns = {column: np.concatenate([own[column] for own in designs]).astype(float) for column in model._planned}

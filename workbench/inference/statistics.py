@@ -7,7 +7,7 @@ import numpy as np
 
 from workbench.errors import InputError
 from workbench.inference.model import Model
-from workbench.inference.parameters import Floats
+from workbench.inference.parameters import Codes, Floats
 from workbench.inference.trials import Trials, error_text, handed_to
 
 
@@ -79,9 +79,9 @@ def _correlation(a: Floats, b: np.ndarray) -> Floats:
     return np.asarray(_mean(a * b) / np.where(scale > 1e-12, scale, np.inf))
 
 
-def course(person: Trials, values: Floats, width: int, bins: int) -> Floats:
-    """The mean in each stretch of `width` trials of an episode, as [copy, bin]."""
-    member = person.positions()[:, None] // width == np.arange(bins)
+def binned(values: Floats, places: Codes, bins: int) -> Floats:
+    """The mean over the trials in each bin, which run along the last axis."""
+    member = places[:, None] == np.arange(bins)
     with np.errstate(invalid="ignore"):
         return np.asarray(np.nan_to_num(values) @ member / ((~np.isnan(values)).astype(float) @ member))
 

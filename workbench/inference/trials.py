@@ -84,5 +84,6 @@ def error_text(error: Exception, function: Callable[..., Any]) -> str:
     """With the last line that was reached in the function's own file."""
     source = getattr(getattr(getattr(function, "py_func", function), "__code__", None), "co_filename", "")
     lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == source]
+    text = " ".join(str(error).split("\n")[:2]).strip()  # numba's run to pages
     where = f" ({Path(source).name}, line {lines[-1]})" if lines else ""
-    return f"{type(error).__name__}: {' '.join(str(error).split())[:400]}{where}"
+    return f"{type(error).__name__}: {text[:300]}{where}"

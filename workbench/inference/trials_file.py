@@ -24,6 +24,7 @@ from workbench.reading import (
     coded_as_written,
     fold,
     listed,
+    number_of,
     read_table,
 )
 
@@ -102,7 +103,7 @@ def _values(data: Data, role: str, whole: bool, how: Reading) -> Floats:
     try:
         values = data.numbers(role)
     except InputError as error:
-        raise InputError(f"{error}{_codes_mend(role) * (len(written) <= _MOST_CODES)}") from None
+        raise InputError(f"{error}{_codes_mend(role) * all(number_of(label) is None for label in written)}") from None
     for at in np.flatnonzero(whole & ((values % 1 > 0) | (abs(values) > 2**53)))[:1]:
         raise data.error(at, f"the {role} {values[at]:g} must be a whole number.{_codes_mend(role)}")
     return values
@@ -129,6 +130,13 @@ def _conditions(data: Data) -> tuple[Codes, list[str]]:
         raise InputError(
             f"{data.name}: '{data.headers['condition']}' has {counted(len(conditions), 'value')}, and conditions must "
             f"number from 2 to {_MOST_CONDITIONS}. Name another column with --columns condition=NAME."
+        )
+    sizes = np.bincount(condition)
+    if sizes.min() < sizes.max() / 2:
+        data.notes.append(
+            f"Warning: the condition '{conditions[sizes.argmin()]}' has {counted(int(sizes.min()), 'trial')}, against "
+            f"{sizes.max():,} for '{conditions[sizes.argmax()]}'. Check its spelling. With fewer trials the prior "
+            "pulls harder, which can look like an effect."
         )
     return condition, conditions
 

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from workbench.reading.columns import label_key
 from workbench.reading.data import Data
 from workbench.reading.numerals import parse_number
 
@@ -14,7 +15,7 @@ def number_of(label: str) -> float | None:
 def canonical(label: str) -> str:
     """So that 1, 1.0 and 01 are one code, as are Left and LEFT."""
     number = number_of(label)
-    return "".join(label.casefold().split()) if number is None else f"{number + 0:.12g}"
+    return label_key(label) if number is None else f"{number + 0:.12g}"
 
 
 def trial_counts(data: Data, role: str) -> NDArray[np.float64]:

@@ -16,6 +16,11 @@ def fold(label: str) -> str:
     return "".join(c for c in unicodedata.normalize("NFKC", label).casefold() if c.isalnum())
 
 
+def label_key(label: str) -> str:
+    """A cell without its case and spacing, whether its accents were typed as part of their letters or apart."""
+    return "".join(unicodedata.normalize("NFC", label).casefold().split())
+
+
 @dataclass(frozen=True)
 class Column:
     """A role, found under its own name or else under a synonym."""

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.errors import InputError, counted
-from workbench.reading.columns import listed, quoted
+from workbench.reading.columns import label_key, listed, quoted
 from workbench.reading.files import check_shape
 from workbench.reading.numerals import are_plain, decimal_evidence, parse_number
 
@@ -155,7 +155,7 @@ class Data:
         spellings: dict[str, tuple[int, list[str]]] = {}
         for code in cells.used():
             level = cells.levels[code]
-            recode[code], seen = spellings.setdefault("".join(level.casefold().split()), (len(spellings), []))
+            recode[code], seen = spellings.setdefault(label_key(level), (len(spellings), []))
             if level not in seen:
                 seen.append(level)
         for _, seen in spellings.values():

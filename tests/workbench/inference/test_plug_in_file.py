@@ -51,7 +51,7 @@ def test_the_pages_offer_sliders_and_draw_every_example(shell, page):
     page.goto(f"{home}experiments/diffusion.simulate/")
     expect(page.locator("#preview")).to_contain_text("Simulated 6,000 trials")
     page.get_by_label("Delay (s), slider").fill("0.8")
-    page.get_by_label("Drift (1/s), slider").fill("0")
+    page.get_by_label("Drift (per s), slider").fill("0")
     expect(page.locator("#preview")).to_contain_text("rt 1.")
     page.set_viewport_size({"width": 375, "height": 800})
     for name in ("fit", "compare", "recover", "check"):

@@ -97,9 +97,17 @@ def test_a_design_column_is_asked_for_only_where_it_is_needed(trials):
     with pytest.raises(InputError, match="lacks 'good_arm'"):
         inf.check(trials.drop(columns="good_arm"), DELTA)
     model = normal(lambda trials, mean: -((trials["y"] - mean * trials["trial"]) ** 2))
-    with pytest.raises(InputError, match="lacks the design's 'trial'"):
+    with pytest.raises(InputError, match="needs the design's 'trial'"):
         fitted(pd.DataFrame({"y": [1.5, 2]}), model)
 
 
 def test_rewards_in_other_units_are_warned_of(trials):
     assert "of reward in frame.csv lies outside the 0 to 1" in notes(fitted(trials.assign(reward=trials.reward * 100)))
+
+
+def test_an_accent_typed_apart_is_the_same_label_and_a_stray_condition_is_warned_of(trials):
+    labels = np.where(trials.trial % 2, "calme", np.where(trials.trial % 4, "stress\u00e9", "stresse\u0301"))
+    found = fitted(trials.assign(condition=labels, participant=np.resize(labels[[1, 3]], len(trials))), vary="beta")
+    assert ([name for name in found if name.endswith("]")], len(found)) == (["beta[calme]", "beta[stress\u00e9]"], 1)
+    labels[0] = "calm"
+    assert "Warning: the condition 'calm' has 1 trial" in notes(fitted(trials.assign(condition=labels), vary="beta"))

@@ -1,7 +1,7 @@
 """Intervals and evidence by sequential Monte Carlo (Del Moral and others, 2006), for thin, scattered modes.
 
 Particles move from the prior to the posterior as the likelihood is tempered in. It needs no modes to start from, and
-costs about a hundred times the evaluations of importance sampling.
+costs about 70 times the evaluations of importance sampling.
 """
 
 import numpy as np
@@ -11,7 +11,7 @@ from workbench.inference.engines.sampling import Sample
 
 _PARTICLES, _MOVES = 4_000, 10
 _KEPT = 0.7  # the share of effective particles that each step keeps
-THOROUGH_COST = 100  # times that of a usual fit, for estimates of work
+THOROUGH_COST = 70  # times that of a usual fit, for estimates of work
 
 
 def temper(posterior: Posterior, rng: np.random.Generator) -> Sample | None:

@@ -192,7 +192,7 @@ def trials_table(model: Model, people: Iterable[Trials]) -> Table:
     columns: dict[str, list[Any]] = {}
     for person in people:
         own: dict[str, Any] = {"participant": person.participants * len(person)}
-        if person.conditions and "condition" not in model._whole:
+        if person.conditions:
             own["condition"] = np.array(person.conditions)[person.condition].tolist()
         if person.episode.any():
             own["episode"] = (person.episode + 1).tolist()

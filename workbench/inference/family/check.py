@@ -11,7 +11,7 @@ from workbench.inference.family.base import FileExperiment, pulse
 from workbench.inference.fitting import fit_person
 from workbench.inference.parameters import Floats, natural
 from workbench.inference.simulation import simulated
-from workbench.inference.statistics import course, course_bins, statistics
+from workbench.inference.statistics import binned, course_bins, statistics
 from workbench.inference.trials import Trials
 from workbench.intervals import Z95, bounded
 from workbench.plugins.charts import Axis, Band, Chart, Layer, Line, Scatter
@@ -74,7 +74,9 @@ class CheckExperiment(FileExperiment):
                 alive()
             piece[model.name] = {
                 "statistics": statistics(model, person, copies, context.inputs["continuous"]),
-                "courses": {name: course(person, own, width, len(centres)) for name, own in copies.items()},
+                "courses": {
+                    name: binned(own, person.positions() // width, len(centres)) for name, own in copies.items()
+                },
             }
         return piece
 
@@ -105,7 +107,10 @@ class CheckExperiment(FileExperiment):
             ],
             charts=[
                 _misfit_chart(rows, models),
-                *(_course_chart(courses, name, number, centres) for number, name in enumerate(self.first.observed, 1)),
+                *(
+                    _course_chart(courses, name, self.first.units.get(name, ""), number, centres)
+                    for number, name in enumerate(self.first.observed, 1)
+                ),
             ],
             notes=[
                 *self.unchecked(context.params),
@@ -162,13 +167,13 @@ def _misfit_chart(rows: Sequence[Mapping[str, Any]], models: Sequence[str]) -> C
     return Chart("misfit", "What each model misses", *axes, layers, True, wide=True)
 
 
-def _course_chart(courses: Mapping[str, _Means], name: str, number: int, centres: Floats) -> Chart:
+def _course_chart(courses: Mapping[str, _Means], name: str, unit: str, number: int, centres: Floats) -> Chart:
     layers: list[Layer] = []
     for model, means in courses.items():
         middle, low, high = np.quantile(means[name][1:], [0.5, 0.025, 0.975], axis=0)
         layers += [Band(model, centres, low, high), Line(model, centres, middle)]
     layers.append(Scatter("Data", centres, means[name][0], colour="grey"))
-    axes = Axis("Trial", whole=True), Axis(f"Mean {name}")
+    axes = Axis("Trial", whole=True), Axis(f"Mean {name}", unit)
     return Chart(
         f"course-{number}", f"The course of {name}", *axes, layers, caption="Bands hold 95% of simulated studies."
     )

@@ -1,6 +1,7 @@
 """`simulate`: trials that `fit` reads as they are."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from workbench.errors import InputError, counted
 from workbench.inference.family.base import PopulationExperiment, trials_table
 from workbench.inference.family.options import Fields, Simulated, model_choice
 from workbench.inference.model import Model
-from workbench.inference.statistics import course, course_bins
+from workbench.inference.statistics import binned, course_bins
 from workbench.inference.trials import Trials
 from workbench.intervals import bounded, mean_interval
 from workbench.plugins.charts import Axis, Band, Chart, Layer, Line
@@ -18,6 +19,7 @@ from workbench.plugins.contract import Context, Submission, Values, Work
 from workbench.plugins.results import Result, Table
 
 _CHUNK = 50
+_MOST_LEVELS = 12
 _MOST_TRIALS = 2_000_000
 
 
@@ -65,27 +67,43 @@ class SimulateExperiment(PopulationExperiment):
         summary: dict[str, Any] = {"participants": len(people), "trials": sum(map(len, people))}
         for name in model.observed:
             summary |= bounded(f"mean_{name}", *mean_interval([mean_interval(own.columns[name])[0] for own in people]))
-        means = " and ".join(f"{name} {summary[f'mean_{name}']:.3g}" for name in model.observed)
+        means = ", ".join(
+            f"{name} {summary[f'mean_{name}']:.3g} {model.units.get(name, '')}".strip() for name in model.observed
+        )
         return Result(
             f"Simulated {counted(summary['trials'], 'trial')} of {counted(len(people), 'participant')} from "
-            f"{model.name}, with a mean {means}.",
+            f"{model.name}. The means are: {means}.",
             summary=summary,
             tables=[
                 Table("truth", truth, caption="The values behind the simulated trials."),
                 trials_table(model, people),
             ],
-            charts=[_course_chart(people, name, number) for number, name in enumerate(model.observed, 1)],
+            charts=list(_charts(model, people)),
         )
 
 
-def _course_chart(people: Sequence[Trials], name: str, number: int) -> Chart:
+def _charts(model: Model, people: Sequence[Trials]) -> Iterator[Chart]:
+    """Each observed column along the trials, and against each column of the design that has a few levels."""
     width, centres = course_bins(max(person.positions().max() for person in people) + 1)
-    layers: list[Layer] = []
-    for condition, label in enumerate(people[0].conditions or ["Simulated"]):
-        parts = [person.where(person.condition == condition) for person in people]
-        mean, low, high = mean_interval([course(own, own.columns[name], width, len(centres)) for own in parts])
-        layers += [Band(label, centres, low, high), Line(label, centres, mean, markers=len(centres) == 1)]
-    axes = Axis("Trial", whole=True), Axis(f"Mean {name}")
-    return Chart(
-        f"course-{number}", f"The course of {name}", *axes, layers, caption="With 95% intervals across people."
-    )
+    across: list[tuple[Axis, Any, list[Any]]] = [
+        (Axis("Trial", whole=True), centres, [person.positions() // width for person in people])
+    ]
+    for name in model._planned:
+        levels = np.unique(np.concatenate([person.columns[name] for person in people]))
+        if 2 < len(levels) <= _MOST_LEVELS:
+            places = [np.searchsorted(levels, person.columns[name]) for person in people]
+            across.insert(0, (Axis(name, model.units.get(name, "")), levels, places))
+    for number, ((x, positions, places), name) in enumerate(product(across, model.observed), 1):
+        layers: list[Layer] = []
+        for condition, label in enumerate(people[0].conditions or ["Simulated"]):
+            each = [
+                binned(np.where(person.condition == condition, person.columns[name], np.nan), own, len(positions))
+                for person, own in zip(people, places, strict=True)
+            ]
+            mean, low, high = mean_interval(each)
+            layers += [
+                Band(label, positions, low, high),
+                Line(label, positions, mean, markers=len(positions) <= _MOST_LEVELS),
+            ]
+        y, title = Axis(f"Mean {name}", model.units.get(name, "")), f"Mean {name} by {x.label.lower()}"
+        yield Chart(f"means-{number}", title, x, y, layers, caption="With 95% intervals across people.")
