@@ -71,7 +71,7 @@ def _members(kind: type) -> list[str]:
     names = []
     for own in filter(_is_ours, reversed(kind.__mro__)):
         kinds = (property, cached_property, classmethod, staticmethod)
-        names += vars(own).get("__annotations__", {})
+        names += inspect.get_annotations(own)
         names += [name for name, value in vars(own).items() if inspect.isfunction(value) or isinstance(value, kinds)]
     return [name for name in dict.fromkeys(names) if not name.startswith("_")]
 

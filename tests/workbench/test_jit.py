@@ -2,6 +2,8 @@ import os
 import subprocess
 import sys
 
+import pytest
+
 
 def answer(folder, home):
     environment = {name: value for name, value in os.environ.items() if name != "NUMBA_CACHE_DIR"}
@@ -12,6 +14,7 @@ def answer(folder, home):
     ).split()
 
 
+@pytest.mark.slow
 def test_the_cache_is_used_follows_edits_in_other_files_and_is_optional(tmp_path):
     inner = "from workbench import kernel\n@kernel\ndef inner(): return {}\n"
     (tmp_path / "outer.py").write_text("from inner import inner, kernel\n@kernel\ndef outer(): return inner()\n")
