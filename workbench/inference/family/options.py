@@ -28,7 +28,7 @@ Names = Annotated[list[str], AfterValidator(_once)]
 
 class Fitting(Parameters):
     thorough: Annotated[bool, _CHECKS] = Field(
-        False, description="Sample by sequential Monte Carlo, which finds thin modes and takes 70 times as long"
+        False, description="Sample by sequential Monte Carlo, which finds thin modes and takes about 70 times as long"
     )
     agreement: Annotated[bool, _CHECKS] = Field(True, description="First test that the likelihood and simulator agree")
 
