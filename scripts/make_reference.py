@@ -68,7 +68,7 @@ def _is_ours(value: Any) -> bool:
 def _members(kind: type) -> list[str]:
     if any(base.__module__.startswith("django.") for base in kind.__mro__):  # the rest is Django's to describe
         return [name for name, value in vars(kind).items() if isinstance(value, classmethod)]
-    names = []
+    names: list[str] = []
     for own in filter(_is_ours, reversed(kind.__mro__)):
         kinds = (property, cached_property, classmethod, staticmethod)
         names += inspect.get_annotations(own)

@@ -105,7 +105,8 @@ def submitted(kind, content, name="data"):
 @pytest.mark.parametrize("kind", KINDS)
 def test_every_form_of_every_file_reads_as_the_clean_one(db, kind):
     def read(content):  # models and axes are named as they were written, in whatever case
-        return json.dumps(plain(submitted(kind, content).context.inputs)).lower()
+        inputs = json.dumps(plain(submitted(kind, content).context.inputs)).lower()
+        return re.sub(r'"row": \[[\d, ]*\]', "", inputs)  # where a trial stands in the file, for messages, does move
 
     clean = read(text(clean_rows(kind)).encode())
     assert [name for name, form in FORMS.items() if read(form(clean_rows(kind))) != clean] == []
