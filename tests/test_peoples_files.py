@@ -1,6 +1,7 @@
 """Every kind of input, saved as people save it, and damaged at random."""
 
 import csv
+import gzip
 import io
 import json
 import re
@@ -8,6 +9,7 @@ from functools import cache
 
 import numpy as np
 import openpyxl
+import pandas as pd
 import pytest
 
 from gima.calibration.cycles.example import example_file
@@ -92,6 +94,8 @@ FORMS = {
     "shouted names": lambda rows: text([[f" {n.upper().replace('_', ' ')} " for n in rows[0]], *rows[1:]]).encode(),
     "NA": lambda rows: text([[cell or "NA" for cell in row] for row in rows]).encode(),
     "xlsx": workbook,
+    "gzip": lambda rows: gzip.compress(text(rows).encode()),
+    "Parquet": lambda rows: pd.DataFrame(rows[1:], columns=rows[0]).to_parquet(),
     "JSON": lambda rows: json.dumps([dict(zip(rows[0], row, strict=True)) for row in rows[1:]]).encode(),
 }
 
@@ -99,6 +103,22 @@ FORMS = {
 def submitted(kind, content, name="data"):
     experiment, parameter, _ = KINDS[kind]
     return prepare(registry().experiment(experiment), {parameter: InputFile(name, content)}, local_user())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "experiment", ["gima.calibrate", "sdt.metad", "sdt.fit", "controllability.fit", "metareasoning.anytime"]
+)
+def test_a_file_for_each_person_or_run_reads_as_one_file_does(db, tmp_path, experiment):
+    kind = next(name for name, own in KINDS.items() if own[0] == experiment and name != "times")
+    frame = pd.DataFrame(clean_rows(kind)[1:], columns=clean_rows(kind)[0])
+    for name, own in frame.groupby(frame.columns[0]):
+        own.iloc[:, 1:].to_csv(tmp_path / f"{name}.csv", index=False)
+    whole, joined = (
+        submitted(kind, frame.to_csv(index=False).encode()),
+        submitted(kind, InputFile.from_path(tmp_path).content),
+    )
+    assert plain(joined.context.inputs) == plain(whole.context.inputs)
 
 
 @pytest.mark.slow

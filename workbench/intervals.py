@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-__all__ = ["ENDS", "Z95", "bounded", "mean_interval", "t_margin", "welch", "wilson", "with_interval"]
+__all__ = ["ENDS", "Z95", "bounded", "mean_interval", "median_interval", "t_margin", "welch", "wilson", "with_interval"]
 
 Z95 = 1.959964
 ENDS = ("", "_low", "_high")  # what `bounded` adds to a name
@@ -35,6 +35,17 @@ def mean_interval(values: ArrayLike) -> tuple[Any, Any, Any]:
         mean = np.nansum(given, axis=0) / count
         margin = t_margin(np.sqrt(np.nansum((given - mean) ** 2, axis=0) / (count - 1) / count), count - 1)
     return mean, mean - margin, mean + margin
+
+
+def median_interval(values: ArrayLike) -> tuple[Any, Any, Any]:
+    """The median, and two values that hold it at least 95% of the time, if there are six. NaNs are left out."""
+    from scipy.special import bdtr
+
+    known = np.sort(np.asarray(values, float).ravel())
+    known = known[~np.isnan(known)]
+    outside = int((bdtr(np.arange(len(known)), len(known), 0.5) <= 0.025).sum())
+    low, high = (known[outside - 1], known[-outside]) if outside else (np.nan, np.nan)
+    return np.median(known) if len(known) else np.nan, low, high
 
 
 def welch(values: NDArray[Any], reference: NDArray[Any]) -> dict[str, Any]:

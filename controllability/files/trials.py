@@ -56,7 +56,8 @@ def read_trials(
     if missed.any():
         data.notes.append(
             f"{data.name}: skipped {counted(int((missed & predicting).sum()), 'missed prediction')} and "
-            f"{counted(int((missed & ~predicting).sum()), 'missed exploration')}, first at row {data.rows[missed][0]}."
+            f"{counted(int((missed & ~predicting).sum()), 'missed exploration')}, first at "
+            f"{data.place(int(missed.argmax()))}."
         )
     run, runs, trial, order = _order(data, participant)
     codes = {"rule": rule, "state": state, "action": action, "prediction": prediction}

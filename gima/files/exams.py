@@ -21,7 +21,7 @@ from gima.files.xml_parts import unzip
 from gima.model.question_paper import QuestionPaper
 from gima.model.statements import MAX_STATEMENTS, Item, split_item
 from workbench import InputError, InputFile, counted, read_table
-from workbench.reading import Source, UnnamedColumns, check_lines, decode, listed, quoted, read_rows
+from workbench.reading import Source, UnnamedColumns, check_lines, decode, is_text, listed, quoted, read_rows
 
 MAX_LINES = 30 * MAX_STATEMENTS
 _SHOWN, _MOST_REMARKS = 3, 10
@@ -97,6 +97,8 @@ def read_exam(
 def _formatted(file: InputFile, lines: bool, told: list[str], remarks: list[str]) -> tuple[str, list[Entry]] | None:
     """The format's name and the questions, unless the file is for the table reader."""
     zipped, decoding = file.content.startswith(b"PK\x03\x04"), list[str]()
+    if not (zipped or is_text(file)):
+        return None
     text = "" if zipped else decode(file, decoding)
     try:
         found = _zipped(file, lines, remarks) if zipped else None if lines else _written(file.name, text, remarks)

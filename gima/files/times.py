@@ -139,7 +139,7 @@ def _seconds(
     if untimed := int(np.isnan(seconds).sum()):
         data.notes.append(
             f"{data.name}: {counted(untimed, 'trial')} with no time above 0{' or within --rt-range' if kept else ''} "
-            f"counted only as practice, first at row {data.rows[np.isnan(seconds)][0]}."
+            f"counted only as practice, first at {data.place(int(np.isnan(seconds).argmax()))}."
         )
     return seconds
 

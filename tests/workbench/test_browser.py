@@ -97,6 +97,17 @@ def test_an_example_runs_from_the_keyboard_and_its_results_download(signed_in):
         assert download.value.path().read_bytes().startswith(start)
 
 
+def test_several_uploads_become_one_study(signed_in, tmp_path):
+    page = signed_in
+    page.goto(f"{page.home}experiments/sdt.metad/")
+    for name in ("ann", "bo"):
+        (tmp_path / f"{name}.csv").write_text(f"nR_S1,nR_S2\n40,3\n22,9\n10,25\n{len(name)},41\n")
+    page.get_by_label("Upload: File").set_input_files([tmp_path / "ann.csv", tmp_path / "bo.csv"])
+    expect(page.locator("#preview")).to_contain_text("2-files.zip: joined 2 files")
+    page.get_by_role("button", name="Run", exact=True).click()
+    expect(page.locator(".headline")).to_contain_text("Over 2 participants")
+
+
 def test_sliders_redraw_without_recording_and_an_upload_is_checked_at_once(signed_in, tmp_path):
     page = signed_in
     page.goto(f"{page.home}experiments/gima.exam/")

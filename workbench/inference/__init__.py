@@ -1,7 +1,7 @@
 """Plug in a model, and get simulation, fitting, comparison, recovery and checks. None of it needs Django."""
 
 from workbench.inference.agreement import check_agreement
-from workbench.inference.differences import correlation, correlation_difference, mean_test
+from workbench.inference.differences import correlation, correlation_difference, mean_test, with_holm
 from workbench.inference.engines.comparison import compare_models
 from workbench.inference.engines.diagnostics import chain_diagnostics
 from workbench.inference.engines.estimates import Estimate, estimate
@@ -57,4 +57,5 @@ __all__ = [
     "recover",
     "recovery_result",
     "simulate",
+    "with_holm",
 ]

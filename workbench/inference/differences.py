@@ -39,7 +39,7 @@ def mean_test(values: Floats) -> Test:
 
 
 def paired_tests(changes: Mapping[str, Floats]) -> list[Test]:
-    return _with_holm([{"measure": name} | mean_test(values) for name, values in changes.items()])
+    return with_holm([{"measure": name} | mean_test(values) for name, values in changes.items()])
 
 
 def correlation_difference(found: Test, reference: Test) -> Test:
@@ -56,7 +56,7 @@ def correlation_difference(found: Test, reference: Test) -> Test:
 
 def group_tests(measures: Mapping[str, Floats], group: Codes, groups: Sequence[str]) -> list[Test]:
     """Each group against the first."""
-    return _with_holm(
+    return with_holm(
         [
             {"measure": name, "contrast": f"{groups[at]} - {groups[0]}"}
             | welch(values[group == at], values[group == 0])
@@ -79,7 +79,7 @@ def covariate_tests(
         for name, found in zip(groups[1:], within[1:], strict=True):
             yield {"among": f"{name} - {groups[0]}", "statistic": "z"} | correlation_difference(found, within[0])
 
-    return _with_holm(
+    return with_holm(
         [
             {"measure": measure, "covariate": name} | test
             for name, covariate in covariates.items()
@@ -89,7 +89,8 @@ def covariate_tests(
     )
 
 
-def _with_holm(tests: list[Test]) -> list[Test]:
+def with_holm(tests: list[Test]) -> list[Test]:
+    """Each with a `p_holm`, from its `p`."""
     ranked, adjusted = sorted((test for test in tests if not np.isnan(test["p"])), key=lambda test: test["p"]), 0.0
     for rank, test in enumerate(ranked):
         test["p_holm"] = adjusted = min(1.0, max(adjusted, (len(ranked) - rank) * test["p"]))

@@ -175,7 +175,7 @@ def _check_missed(data: Data, model: Model, trials: Trials) -> None:
     if missed.any():
         data.notes.append(
             f"{data.name}: did not score {counted(int(missed.sum()), 'missed trial')} with no "
-            f"{' or '.join(model._needed)}, first at row {data.rows[missed][0]}."
+            f"{' or '.join(model._needed)}, first at {data.place(int(missed.argmax()))}."
         )
     if (few := np.bincount(trials.participant, ~missed) < _FEW_TRIALS).any():
         names = np.array(trials.participants)[few].tolist()

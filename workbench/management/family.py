@@ -13,6 +13,7 @@ from workbench.plugins.execution import DEFAULT_SEED
 from workbench.plugins.parameters import ParameterSpec, as_text, describe, is_name, split_list
 from workbench.plugins.registry import registry
 from workbench.reading import InputFile
+from workbench.reading.bundles import from_paths
 from workbench.runs.sweeps import parse_axes, prepare_runs, submit_runs
 
 __all__ = ["FamilyCommand"]
@@ -48,7 +49,7 @@ class FamilyCommand(WorkbenchCommand):
         values = {
             spec.name: _value(spec, options[spec.name])
             for spec in describe(experiment.parameters)
-            if options.get(spec.name) is not None
+            if options.get(spec.name) is not None and not (spec.file and options[spec.name] == [])
         }
         axes = parse_axes(options["sweep"] or ())
         requests = prepare_runs(experiment, values, axes, command_line_user(options["user"]), options["seed"])
@@ -67,17 +68,22 @@ def _add_parameter(parser: argparse.ArgumentParser, spec: ParameterSpec) -> None
     text = (spec.meaning + (f" ({'; '.join(filter(None, details))})" if any(details) else "")).replace("%", "%%")
     # Values stay text here, so that pydantic checks them the same way for every kind of caller.
     if spec.name == "file":
-        parser.add_argument("file", nargs="?", metavar="FILE", help=text)
+        parser.add_argument("file", nargs="*", metavar="FILE", help=f"{text}. Several files, or a folder, are joined")
     elif spec.kind is bool and not spec.is_list:
         parser.add_argument(spec.flag, action=argparse.BooleanOptionalAction, help=text)
     else:
         kind = {int: "N", float: "X"}.get(spec.kind, "NAME")
         if spec.file:
             kind = "NAME_OR_FILE" if spec.file.or_name else "FILE"
-        parser.add_argument(spec.flag, metavar=f"{kind},…" if spec.is_list else kind, help=text)
+        action = "append" if spec.widget.repeatable else "store"
+        parser.add_argument(spec.flag, action=action, metavar=f"{kind},…" if spec.is_list else kind, help=text)
 
 
 def _value(spec: ParameterSpec, given: Any) -> Any:
+    if spec.file and isinstance(given, list):
+        return from_paths(given) if len(given) > 1 else _value(spec, given[0])
     if spec.file and not (spec.file.or_name and is_name(given)):
         return InputFile.from_path(given)
+    if spec.widget.repeatable and isinstance(given, list):
+        return [item for text in given for item in split_list(text)]
     return split_list(given) if spec.is_list and isinstance(given, str) else given

@@ -13,6 +13,7 @@ from workbench.plugins.packing import pack, unpack
 from workbench.plugins.parameters import Parameters, describe, encoded, is_name, validate
 from workbench.plugins.results import Result
 from workbench.reading import InputFile
+from workbench.reading.bundles import from_paths
 
 T = TypeVar("T")
 
@@ -68,7 +69,7 @@ def resolve(experiment: Experiment[Any], values: Mapping[str, Any], owner: Any, 
 
 
 def run(experiment: Experiment[Any], /, file: Any = None, *, seed: int = DEFAULT_SEED, **values: Any) -> Result:
-    """Run an experiment here, with nothing recorded or saved. A file may be a path or a pandas frame.
+    """Run an experiment here, with nothing recorded or saved. A file may be a path, a list of them, or a frame.
 
     It needs no database unless the experiment's `resolve` reads stored names.
     """
@@ -79,6 +80,8 @@ def run(experiment: Experiment[Any], /, file: Any = None, *, seed: int = DEFAULT
             values[spec.name] = InputFile("frame.csv", given.to_csv(index=any(given.index.names)).encode())
         elif spec.file and isinstance(given, str | os.PathLike) and not (spec.file.or_name and is_name(given)):
             values[spec.name] = InputFile.from_path(given)
+        elif spec.file and isinstance(given, list):
+            values[spec.name] = from_paths(given)
     request = resolve(experiment, values, None, seed)
     experiment.load()
     result = execute(experiment, request.context)

@@ -87,6 +87,7 @@ class Widget:
     group: str = ""  # fields with a group are folded away under its name
     slider: tuple[float, float, float] | None = None  # low, high and step; by default, the field's own range
     options: Callable[[Any], Iterable[str]] | None = None  # the names to choose from, given the user
+    repeatable: bool = False  # a list whose flag adds to it each time that it is given, as a filter's must
 
 
 READING = Widget(group="Reading the file")

@@ -1,9 +1,10 @@
-"""One reader for people's files: CSV, TSV, xlsx, JSON, plain lines and pandas frames."""
+"""One reader for people's files: text, workbooks, JSON, statistics packages' formats, folders and pandas frames."""
 
 from workbench.reading.codes import canonical, coded, coded_as_written, label_order, number_of, trial_counts
 from workbench.reading.columns import PARTICIPANT, Column, assign_roles, fold, listed, quoted
 from workbench.reading.data import MISSING, Data
 from workbench.reading.files import MAX_ROWS, InputFile, check_lines, check_size, decode
+from workbench.reading.formats import is_text
 from workbench.reading.layout import UnnamedColumns
 from workbench.reading.table import Source, read_rows, read_table
 
@@ -24,6 +25,7 @@ __all__ = [
     "coded_as_written",
     "decode",
     "fold",
+    "is_text",
     "label_order",
     "listed",
     "number_of",

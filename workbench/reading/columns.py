@@ -11,6 +11,10 @@ from workbench.errors import InputError
 PARTICIPANT = ("subject", "subj", "sub", "subj idx", "subj id", "participant id", "subject id", "observer", "person")
 
 
+class NoTable(InputError):
+    """A file that lacks a needed column, or any rows. Among several files, it is passed over with a warning."""
+
+
 def fold(label: str) -> str:
     """A name or label without its case, spacing and punctuation."""
     return "".join(c for c in unicodedata.normalize("NFKC", label).casefold() if c.isalnum())
@@ -74,7 +78,7 @@ def assign_roles(file_name: str, header: Sequence[str], columns: Sequence[Column
         if found:
             roles[column.role] = found[0]
         elif column._needed:
-            raise InputError(
+            raise NoTable(
                 f"{file_name} has no '{column.chosen or column.role}' column. "
                 f"Its columns are {listed(header)}. {column._mend}"
             )

@@ -1,5 +1,6 @@
 """The columns that were read, as text, labels or numbers."""
 
+import copy
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from workbench.reading.files import check_shape
 from workbench.reading.numerals import are_plain, decimal_evidence, parse_number
 
 MISSING = frozenset({"", "na", "nan", "n/a", "#n/a", "null"})
+FILE = "(file)"  # the key of each row's file, if there are several
 _LARGEST = 1e100  # so that sums of squares cannot overflow
 
 
@@ -42,9 +44,12 @@ class Data:
 
     name: str
     rows: NDArray[Any]  # each row's number in the file
+    positions: NDArray[Any]  # each row's place among those that were read, which rises
     others: Sequence[str]  # the columns that were kept under the file's own names
     unused: Sequence[str]  # the header's names that play no role, whether or not their columns were kept
     headers: Mapping[str, str]  # each role's name in the file
+    spare: Mapping[str, str]  # by name, the keys of the unused columns that were kept for a look
+    dropped: list[tuple[str, "Data"]]  # the rows that went, by reason
     notes: list[str]
 
     def __init__(
@@ -57,12 +62,14 @@ class Data:
         unused: Sequence[str],
         headers: Mapping[str, str],
         aliases: Mapping[str, str],
+        spare: Mapping[str, str],
         notes: list[str],
         decimal: str | None,
         separator: str,
     ) -> None:
         self.name, self.rows, self.others, self.unused = name, rows, others, unused
-        self.headers, self.notes = headers, notes
+        self.headers, self.notes, self.spare, self.dropped = headers, notes, spare, []
+        self.positions = np.arange(len(rows), dtype=np.int32)
         self._cells = cells
         self._aliases = aliases
         self._decimal = decimal
@@ -78,18 +85,34 @@ class Data:
         """The key of a column that was asked for with `also`."""
         return self._aliases[column]
 
+    def place(self, index: int) -> str:
+        """Where a row stands, as in "row 12", or "row 12 of p3.csv"."""
+        cells = self._cells.get(FILE)
+        return f"row {self.rows[index]}" + (f" of {cells.levels[cells.codes[index]]}" if cells else "")
+
     def error(self, index: int, message: str) -> InputError:
         """An error that names the file's row."""
-        return InputError(f"{self.name}, row {self.rows[index]}: {message}")
+        return InputError(f"{self.name}, {self.place(index)}: {message}")
+
+    def take(self, wanted: NDArray[Any]) -> "Data":
+        """A copy with only these rows, given as flags or positions. It starts with no notes."""
+        part = copy.copy(self)
+        part.rows, part.positions, part.notes, part.dropped = self.rows[wanted], self.positions[wanted], [], []
+        part._cells = {role: Cells(c.levels, c.codes[wanted]) for role, c in self._cells.items()}
+        return part
+
+    def attach(self, name: str, texts: Sequence[str], codes: NDArray[Any], *, role: bool = False) -> None:
+        """Set a role's cells, or add a column as if it had been asked for with `also`. A row's is `texts[code]`."""
+        key = name if role else f"'{name}'"
+        self._aliases, self._cells = {name: key, **self._aliases}, self._cells | {key: Cells(list(texts), codes)}
 
     def drop(self, unwanted: NDArray[np.bool_], reason: str) -> None:
         """Remove rows, and note how many. The reason follows "dropped 3 rows"."""
         if dropped := int(unwanted.sum()):
-            self.notes.append(
-                f"{self.name}: dropped {counted(dropped, 'row')} {reason}, first at row {self.rows[unwanted][0]}."
-            )
-            self.rows = self.rows[~unwanted]
-            self._cells = {role: Cells(c.levels, c.codes[~unwanted]) for role, c in self._cells.items()}
+            first, kept = self.place(int(unwanted.argmax())), self.take(~unwanted)
+            self.notes.append(f"{self.name}: dropped {counted(dropped, 'row')} {reason}, first at {first}.")
+            self.dropped.append((reason, self.take(unwanted)))
+            self.rows, self.positions, self._cells = kept.rows, kept.positions, kept._cells
         if not len(self):
             raise InputError(f"{self.name} has no rows left after dropping those {reason}.")
 
@@ -100,7 +123,7 @@ class Data:
         self._decimal = "point"
 
     def _repeat(self, times: int, added: Mapping[str, Cells]) -> None:
-        self.rows = self.rows.repeat(times)
+        self.rows, self.positions = self.rows.repeat(times), np.arange(len(self) * times, dtype=np.int32)
         self._cells = {role: Cells(c.levels, c.codes.repeat(times)) for role, c in self._cells.items()} | dict(added)
 
     def melt(self, label: str, labels: Sequence[str], **stacked: Sequence[str | None]) -> None:

@@ -2,10 +2,12 @@
 
 import codecs
 import hashlib
+import importlib
+import io
 import math
 import os
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -26,8 +28,9 @@ _OTHER_FORMATS = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Office file",
     b"%PDF-": "a PDF",
     b"{\\rtf": "rich text",
-    b"\x1f\x8b": "compressed",
 }
+ZIP = b"PK\x03\x04"
+_COMPRESSED = {b"\x1f\x8b": "gzip", b"BZh91AY": "bz2", b"\xfd7zXZ": "lzma"}  # R uses all three
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 
 
@@ -48,7 +51,12 @@ class InputFile:
 
     @classmethod
     def from_path(cls, path: str | os.PathLike[str], encoding: str | None = None) -> "InputFile":
+        """A folder's tables become one zip."""
         location = Path(path).expanduser()
+        if os.path.isdir(location):  # noqa: PTH112 - Path's own raises if it may not look
+            from workbench.reading.bundles import from_paths
+
+            return replace(from_paths([location]), encoding=encoding)
         try:
             check_size(location.name, location.stat().st_size)
             with location.open("rb") as stream:
@@ -78,9 +86,24 @@ def check_lines(name: str, text: str) -> None:
         raise InputError(f"{name} has a line of over {MAX_LINE:,} characters. Give each row its own line.")
 
 
+def unpacked(file: InputFile) -> InputFile:
+    """The file itself, unless it is compressed."""
+    module = next((name for start, name in _COMPRESSED.items() if file.content.startswith(start)), None)
+    if module is None:
+        return file
+    try:
+        content = importlib.import_module(module).open(io.BytesIO(file.content)).read(MAX_BYTES + 1)
+    except MemoryError:
+        raise
+    except Exception:  # each module has errors of its own
+        raise InputError(f"{file.name} is compressed, and damaged or cut short. Compress it again.") from None
+    check_size(f"{file.name}, once unpacked,", len(content))
+    return replace(file, name=re.sub(r"(?i)\.(gz|bz2|xz)$", "", file.name), content=content)
+
+
 def decode(file: InputFile, notes: list[str]) -> str:
     """The file's text, with LF line ends."""
-    mend = "Save it as xlsx, or as CSV or text in UTF-8."
+    file, mend = unpacked(file), "Save it as xlsx, or as CSV or text in UTF-8."
     for start, kind in _OTHER_FORMATS.items():
         if file.content.startswith(start):
             raise InputError(f"{file.name} is {kind}. {mend}")

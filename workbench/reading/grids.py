@@ -15,8 +15,9 @@ from typing import TYPE_CHECKING, Any
 
 from workbench.errors import InputError, suggest
 from workbench.reading import files
-from workbench.reading.columns import fold
+from workbench.reading.columns import NoTable, fold
 from workbench.reading.files import InputFile, check_shape, check_size, decode
+from workbench.reading.formats import format_of, read_frames
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -48,11 +49,16 @@ class Grid:
 
 
 def grids_of_file(file: InputFile, sheet: str | None, notes: list[str]) -> list[Grid]:
-    if file.content.startswith(b"PK\x03\x04"):
+    file = files.unpacked(file)
+    if file.content.startswith(files.ZIP):
         return _sheets(file, sheet)
+    if known := format_of(file):
+        frames = read_frames(file, known)
+        titles = _chosen_sheets(file.name, sheet, list(frames)) if sheet and any(frames) else frames
+        return [grid_of_frame(frames[title], file.name, title, known.headed) for title in titles]
     text = decode(file, notes)
     if not text.strip():
-        raise InputError(f"{file.name} is empty. Give a file with at least one row.")
+        raise NoTable(f"{file.name} is empty. Give a file with at least one row.")
     if file.name.lower().endswith((".json", ".jsonl", ".ndjson")) or re.match(r'\s*(\[\s*["{\[]|\{\s*")', text):
         return [_json_grid(file.name, text)]
     files.check_lines(file.name, text)
@@ -63,24 +69,25 @@ def grids_of_file(file: InputFile, sheet: str | None, notes: list[str]) -> list[
     return [Grid(partial(_delimited, file.name, text, mark), mark, lines=lines) for mark in separators]
 
 
-def grid_of_frame(frame: "pd.DataFrame") -> Grid:
-    check_shape("The frame", rows=len(frame), columns=len(frame.columns))
+def grid_of_frame(frame: "pd.DataFrame", name: str = "The frame", sheet: str = "", headed: bool = True) -> Grid:
+    check_shape(name, rows=len(frame), columns=len(frame.columns))
     if any(frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
 
     def rows() -> Rows:
-        yield 0, [_text(name) for name in frame.columns]
+        if headed:
+            yield 0, [_text(name) for name in frame.columns]
         gaps = frame.isna().to_numpy()
         for number, values in enumerate(frame.itertuples(index=False, name=None), 1):
             yield number, ["" if gap else _text(v) for v, gap in zip(values, gaps[number - 1], strict=True)]
 
-    return Grid(rows, headed=True)
+    return Grid(rows, sheet=sheet, headed=headed)
 
 
 def _text(value: Any) -> str:
     if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:
         return str(int(value))  # a spreadsheet's 7 is the same label as a CSV's
-    return "" if value is None else str(value)
+    return "" if value is None else str(value).replace("\0", "")  # which PostgreSQL cannot store
 
 
 def _delimited(name: str, text: str, separator: str) -> Rows:
@@ -156,7 +163,7 @@ def _json_grid(name: str, text: str) -> Grid:
             cells = [item.get(key) for key in header] if headed else item if isinstance(item, list) else [item]
             if not headed and any(isinstance(cell, list | dict) for cell in cells):
                 raise InputError(f"{name}, row {number}: this row differs in form from the others.")
-            yield number, [_text(cell).encode(errors="replace").decode().replace("\0", "") for cell in cells]
+            yield number, [_text(cell).encode(errors="replace").decode() for cell in cells]
 
     return Grid(rows, headed=headed)
 
@@ -223,8 +230,12 @@ def _sheets(file: InputFile, chosen: str | None) -> list[Grid]:
         except Exception:
             raise damaged from None
 
-    if chosen is None:
-        titles = [sheet.title for sheet in book.worksheets if sheet.sheet_state == "visible"]
-    elif not (titles := [sheet.title for sheet in book.worksheets if fold(sheet.title) == fold(chosen)]):
-        raise InputError(f"--sheet: {file.name} has no sheet '{chosen}'. {suggest(chosen, book.sheetnames)}")
+    titles = [sheet.title for sheet in book.worksheets if chosen is not None or sheet.sheet_state == "visible"]
+    titles = titles if chosen is None else _chosen_sheets(file.name, chosen, titles)
     return [Grid(partial(rows, title), sheet=title) for title in titles]
+
+
+def _chosen_sheets(name: str, chosen: str, titles: list[str]) -> list[str]:
+    if not (found := [title for title in titles if fold(title) == fold(chosen)]):
+        raise InputError(f"--sheet: {name} has no sheet '{chosen}'. {suggest(chosen, titles)}")
+    return found

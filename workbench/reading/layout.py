@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import dropwhile, islice
 
 from workbench.errors import InputError
-from workbench.reading.columns import Column, listed, quoted
+from workbench.reading.columns import Column, NoTable, listed, quoted
 from workbench.reading.files import check_shape
 from workbench.reading.grids import Grid, Row, Rows
 
@@ -53,7 +53,7 @@ def find_header(name: str, grids: Sequence[Grid], columns: Sequence[Column]) -> 
 def widest(name: str, grids: Sequence[Grid]) -> Grid:
     grid = max(grids, key=_regular_width, default=None)
     if grid is None or not _first_rows(grid):
-        raise InputError(f"{name} has no rows that can be read. Give a file with a header and at least one row.")
+        raise NoTable(f"{name} has no rows that can be read. Give a file with a header and at least one row.")
     return grid
 
 

@@ -5,6 +5,7 @@ from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import count, islice
 from operator import itemgetter
 from typing import TYPE_CHECKING, Literal, TypeAlias
@@ -12,19 +13,21 @@ from typing import TYPE_CHECKING, Literal, TypeAlias
 import numpy as np
 
 from workbench.errors import InputError, counted
-from workbench.reading import files
-from workbench.reading.columns import Column, assign_roles, listed
+from workbench.reading import bundles, files
+from workbench.reading.columns import Column, NoTable, assign_roles, listed
 from workbench.reading.data import Cells, Data
 from workbench.reading.files import InputFile
 from workbench.reading.grids import Grid, Row, grid_of_frame, grids_of_file
+from workbench.reading.joining import named_after_file, read_each
 from workbench.reading.layout import Layout, check_not_a_line, filled, find_header, list_layout, plain_header, widest
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Source: TypeAlias = "InputFile | str | os.PathLike[str] | pd.DataFrame"
+Source: TypeAlias = "InputFile | str | os.PathLike[str] | list[str] | pd.DataFrame"
 
 _BATCH_CELLS = 4_000
+_MAX_SPARE = 40
 _TOTALS = frozenset({"total", "totals", "total:", "grand total", "sum"})
 
 
@@ -35,20 +38,42 @@ def read_table(
     lines: Literal["never", "allowed", "always"] = "never",
     others: bool = False,
     also: Sequence[str] = (),
+    spare: Callable[[str], bool] | None = None,
     given_header: Callable[[Sequence[str]], Sequence[Column]] | None = None,
     sheet: str | None = None,
     decimal: Literal["point", "comma"] | None = None,
     encoding: str | None = None,
 ) -> Data:
-    """Read a file, path or frame, and find the columns that play the given roles.
+    """Read a file, path, folder, list of paths or frame, and find the columns that play the given roles.
 
     With `lines`, a source may instead have no header and one value of the first role on each line.
     With `others`, the remaining columns are kept too, under the file's names.
     `also` names columns to keep whether or not they play a role. `Data.role_of` finds them again.
+    `spare` picks, by name, up to 40 unused columns to keep for a look. `Data.spare` has their keys.
     With `given_header`, `columns` serve only to find the header, and its names then decide which columns are read.
     """
+    source = _opened(source, encoding)
+    read = partial(_read_one, columns, lines, others, also, spare, given_header, sheet, decimal)
+    if isinstance(source, InputFile) and lines == "never" and (inside := bundles.members(source)):
+        return read_each(source.name, inside, read)
+    return read(source, None)
+
+
+def _read_one(
+    columns: Sequence[Column],
+    lines: str,
+    others: bool,
+    also: Sequence[str],
+    spare: Callable[[str], bool] | None,
+    given_header: Callable[[Sequence[str]], Sequence[Column]] | None,
+    sheet: str | None,
+    decimal: str | None,
+    source: Source,
+    owner: str | None,
+) -> Data:
+    """The rows belong to `owner`, unless a column says whose they are."""
     notes: list[str] = []
-    name, grids = _grids(source, sheet, notes, encoding)
+    name, grids = _grids(source, sheet, notes)
     layout = None if lines == "always" else find_header(name, grids, columns)
     if layout is None and lines != "never" and (lines == "always" or columns[0].chosen is None):
         layout = list_layout(name, grids, columns[0], forced=lines == "always")
@@ -56,6 +81,7 @@ def read_table(
         notes.append(f"{name} has no header, so each line was read as one {columns[0].role}.")
     else:
         layout = layout or plain_header(name, grids)
+        layout = layout if owner is None else named_after_file(name, layout, columns, owner, notes)
         if lines == "allowed":
             check_not_a_line(name, layout, columns[0])
         roles = assign_roles(name, layout.header, given_header(layout.header) if given_header else columns)
@@ -73,7 +99,8 @@ def read_table(
         for title in unused:
             if title in roles or times[title] > 1:
                 raise InputError(f"{name} has two columns for '{title}'. Rename or remove one.")
-    kept = roles | unused if others else roles
+    spares = {title: f"'{title}'" for title in islice(filter(spare, unused), _MAX_SPARE)} if spare else {}
+    kept = (roles | unused if others else roles) | {key: unused[title] for title, key in spares.items()}
     row_numbers, cells, totals = _collect(name, layout, kept)
     data = Data(
         name,
@@ -83,6 +110,7 @@ def read_table(
         unused=tuple(unused),
         headers={role: layout.header[at] for role, at in roles.items()},
         aliases=aliases,
+        spare=spares,
         notes=notes,
         decimal=decimal,
         separator=layout.grid.separator,
@@ -99,12 +127,16 @@ def read_rows(source: Source, sheet: str | None = None) -> Iterator[Row]:
     return filled(widest(name, grids).rows())
 
 
-def _grids(source: Source, sheet: str | None, notes: list[str], encoding: str | None = None) -> tuple[str, list[Grid]]:
-    if isinstance(source, str | os.PathLike):
-        source = InputFile.from_path(source)
-    if isinstance(source, InputFile):
-        return source.name, grids_of_file(replace(source, encoding=encoding or source.encoding), sheet, notes)
-    return "The frame", [grid_of_frame(source)]
+def _opened(source: Source, encoding: str | None) -> "InputFile | pd.DataFrame":
+    if isinstance(source, str | os.PathLike | list):
+        source = bundles.from_paths(source) if isinstance(source, list) else InputFile.from_path(source)
+    return replace(source, encoding=encoding or source.encoding) if isinstance(source, InputFile) else source
+
+
+def _grids(source: Source, sheet: str | None, notes: list[str]) -> tuple[str, list[Grid]]:
+    if isinstance(opened := _opened(source, None), InputFile):
+        return opened.name, grids_of_file(opened, sheet, notes)
+    return "The frame", [grid_of_frame(opened)]
 
 
 def _notes_on_header(name: str, layout: Layout, roles: dict[str, int], others: bool) -> list[str]:
@@ -137,7 +169,7 @@ def _collect(name: str, layout: Layout, kept: dict[str, int]) -> tuple[np.ndarra
         for at, levels, codes in stores:
             codes.extend(map(levels.__getitem__, map(itemgetter(at), rows)))
     if not row_numbers:
-        raise InputError(f"{name} has no rows of data. Give at least one.")
+        raise NoTable(f"{name} has no rows of data. Give at least one.")
     cells = {
         role: Cells([level.strip() for level in levels], np.asarray(codes))
         for role, (_, levels, codes) in zip(kept, stores, strict=True)

@@ -45,7 +45,7 @@ def handle_form(request: HttpRequest, experiment: Experiment[Any]) -> tuple[list
         start_from = visible_run(request, int(source), experiment=experiment.name) if source else None
         form = ExperimentForm(experiment, request.user, start_from=start_from)
         return [], {"experiment": experiment, "form": form, "start_from": start_from}
-    form = ExperimentForm(experiment, request.user, request.POST, request.FILES.dict())  # type: ignore[arg-type]
+    form = ExperimentForm(experiment, request.user, request.POST, request.FILES)
     page: dict[str, Any] = {"experiment": experiment, "form": form}
     if not form.is_valid():
         return [], page
@@ -64,7 +64,7 @@ def experiment_page(request: HttpRequest, experiment: str) -> HttpResponse:
 
 @require_POST
 def experiment_preview(request: HttpRequest, experiment: str) -> HttpResponse:
-    form = ExperimentForm(find_experiment(experiment), request.user, request.POST, request.FILES.dict())  # type: ignore[arg-type]
+    form = ExperimentForm(find_experiment(experiment), request.user, request.POST, request.FILES)
     uploads = {key: [stored_files.reference(file), stored_files.label(file)] for key, file in form.uploaded.items()}
     html = render_to_string("workbench/parts/preview.html", {"preview": preview(form)})
     return JsonResponse({"html": html, "uploads": uploads})

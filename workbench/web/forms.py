@@ -7,6 +7,7 @@ from typing import Any
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
 from django.urls import reverse
+from django.utils.datastructures import MultiValueDict
 
 from workbench.errors import InputError
 from workbench.models import Run, RunFile, Upload
@@ -14,10 +15,12 @@ from workbench.plugins.contract import Experiment
 from workbench.plugins.execution import DEFAULT_SEED, MAX_SEED, Request
 from workbench.plugins.parameters import ParameterError, ParameterSpec, as_text, describe, split_list
 from workbench.reading import InputFile
+from workbench.reading.bundles import bundle
 from workbench.reading.files import check_size
 from workbench.runs import stored_files, sweeps
 
 SWEEP_ROWS = 3
+MAX_UPLOADS = 500  # for one field. The settings allow a few more in all
 
 
 def _title(name: str) -> str:
@@ -56,7 +59,7 @@ class ExperimentForm(forms.Form):
         experiment: Experiment[Any],
         user: Any,
         data: Any = None,
-        files: Mapping[str, UploadedFile] | None = None,
+        files: MultiValueDict[str, UploadedFile] | None = None,
         start_from: Run | None = None,
     ) -> None:
         super().__init__(None if data is None else data.copy(), label_suffix="")
@@ -72,7 +75,7 @@ class ExperimentForm(forms.Form):
         for spec in self.specs:
             value = values.get(spec.name, spec.default)
             if spec.file:
-                self._add_file(spec, value, (files or {}).get(spec.name))
+                self._add_file(spec, value, files.getlist(spec.name) if files else [])
             else:
                 self.fields[spec.name] = self._field(spec, value)
         self.fields["seed"] = forms.IntegerField(
@@ -119,13 +122,15 @@ class ExperimentForm(forms.Form):
             field.widget.attrs["data-slider"] = as_text(slider)
         return field
 
-    def _add_file(self, spec: ParameterSpec, value: str | None, sent: UploadedFile | None) -> None:
+    def _add_file(self, spec: ParameterSpec, value: str | None, sent: list[UploadedFile]) -> None:
         assert spec.file
         key = f"{spec.name}-choice"
-        if sent is not None:
+        if sent:
             try:
-                check_size(sent.name or "The file", sent.size or 0)
-                self.uploaded[key] = stored_files.keep_upload(self.user, InputFile(sent.name or "upload", sent.read()))
+                name = sent[0].name if len(sent) == 1 else "This set of files"
+                check_size(name or "The file", sum(one.size or 0 for one in sent))
+                file = bundle(InputFile(one.name or "upload", one.read()) for one in sent)
+                self.uploaded[key] = stored_files.keep_upload(self.user, file)
                 self.data[key] = stored_files.reference(self.uploaded[key])  # type: ignore[index]
             except InputError as error:
                 self._upload_problems[key] = str(error)
@@ -147,6 +152,7 @@ class ExperimentForm(forms.Form):
             widget=select, label=label, help_text=spec.meaning, initial=value, required=False
         )
         upload = forms.FileInput({"aria-label": f"Upload: {label}"})
+        upload.attrs |= {"multiple": spec.name == "file", "data-most": MAX_UPLOADS}
         self.fields[spec.name] = forms.FileField(widget=upload, required=False)
 
     def clean(self) -> dict[str, Any]:

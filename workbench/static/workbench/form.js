@@ -53,6 +53,11 @@
   let timer;
   form.addEventListener("input", ({ target }) => {
     clearTimeout(timer);
+    if (target.files) {
+      const { most } = target.dataset;
+      target.setCustomValidity(target.files.length > most ? `Choose up to ${most} files, or one zip of them.` : "");
+      if (!target.reportValidity()) return;
+    }
     if (["text", "number"].includes(target.type)) timer = setTimeout(refresh, 350);
     else refresh();
   });
