@@ -1,4 +1,10 @@
-"""Meta-d′ against metadpy and JAGS, and on a very large file. Needs the `peers` extra, and `jags` on the PATH."""
+"""Meta-d′ and its rivals against metadpy, JAGS and statConfR, and on large studies. Needs `jags` on the PATH.
+
+    metad.py FOLDER [PART ...]
+
+The folder has Shekhar_2018.csv from the Confidence Database, and statConfR's MaskOri as Hellmann_2023.csv.
+The part `fits` needs the `peers` extra.
+"""
 
 import os
 import subprocess
@@ -7,29 +13,38 @@ import tempfile
 import time
 import warnings
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from harness import measure, print_machine, show
-from metadpy.mle import metad as metadpy_fit
 
+import config  # noqa: F401 - limits BLAS to one thread
+import workbench as wb
 from sdtmodels import metad
-from sdtmodels.metad.bayes import WARM_UP
+from sdtmodels.experiments.confidence.hmetad import HmetadExperiment
+from sdtmodels.experiments.confidence.models import ModelsExperiment
 from sdtmodels.metad.counts import Floats
-from sdtmodels.metad.trials import Reading, read_tables
+from sdtmodels.metad.design import Design
+from sdtmodels.metad.files.trials import Reading, read_tables
+from sdtmodels.metad.group import WARM_UP
 from workbench.inference import chain_diagnostics
+from workbench.plugins.execution import execute, resolve
+from workbench.reading import InputFile
 
 CHAINS, DRAWS = 4, 4_000
 
 
-def simulated(people: int, trials: int) -> Floats:
-    rng = np.random.default_rng(1)
+def simulated(people: int, trials: int, ratings: int = 4) -> Floats:
+    rng, gaps = np.random.default_rng(1), np.linspace(-1.5, 1.5, 2 * ratings - 1)
     values = zip(rng.uniform(1, 2, people), rng.normal(0, 0.2, people), rng.lognormal(-0.3, 0.3, people), strict=True)
-    chances = [metad.rating_chances(d, c, d * ratio, c + np.linspace(-1.5, 1.5, 7)) for d, c, ratio in values]
+    chances = [metad.rating_chances(d, c, d * ratio, c + gaps) for d, c, ratio in values]
     return rng.multinomial(trials // 2, chances).astype(float)
 
 
 def batch_fits() -> None:
+    from metadpy.mle import metad as metadpy_fit
+
     counts = simulated(20_000, 400)
     metad.fit(counts[0])
     ours, theirs, gaps = [], [], []
@@ -50,10 +65,13 @@ def batch_fits() -> None:
     show("  largest difference in meta-d′", f"{max(gaps):.1e}")
 
 
-def jags(counts: Floats, folder: Path) -> Floats:
-    """Draws of μ, as [chain, draw]."""
-    fits, ratings = metad.fit_batch(counts), counts.shape[2] // 2
-    data = {"people": len(counts), "K": ratings, "d": fits.d_prime, "c": fits.criterion, "counts": counts}
+def jags(counts: Floats, design: Design, folder: Path) -> dict[str, Floats]:
+    """Draws as [chain, draw], of each `beta[n]` and `sd[n]`."""
+    fits, ratings, basis = metad.fit_batch(counts), counts.shape[2] // 2, design.effects().basis
+    regressors = np.column_stack([np.ones(len(counts)), *design.regressors(design.terms("factors", [])).values()])
+    data = {"units": len(counts), "K": ratings, "d": fits.d_prime, "c": fits.criterion, "counts": counts}
+    data |= {"people": design.person.max() + 1, "person": design.person + 1, "design": regressors, "basis": basis}
+    data |= {"P": regressors.shape[1], "Q": basis.shape[1]}
     data["answers"] = counts.reshape(-1, 2, 2, ratings).sum(axis=3)
     with (folder / "data.R").open("w") as out:
         for name, value in data.items():
@@ -65,24 +83,63 @@ def jags(counts: Floats, folder: Path) -> Floats:
     for chain in range(1, CHAINS + 1):
         (folder / f"seed{chain}.R").write_text(f'".RNG.name" <- "base::Mersenne-Twister"\n".RNG.seed" <- {chain}\n')
         script.append(f"parameters in seed{chain}.R, chain({chain})")
-    script += ["initialize", f"adapt {WARM_UP}", "monitor mu", f"update {DRAWS}", "coda *", "exit"]
+    script += ["initialize", f"adapt {WARM_UP}", "monitor beta", "monitor sd", f"update {DRAWS}", "coda *", "exit"]
     (folder / "script").write_text("\n".join(script) + "\n")
     subprocess.run(["jags", "script"], cwd=folder, check=True, stdout=subprocess.DEVNULL)
-    return np.array([np.loadtxt(folder / f"CODAchain{chain}.txt")[:, 1] for chain in range(1, CHAINS + 1)])
+    chains = np.array([np.loadtxt(folder / f"CODAchain{chain}.txt")[:, 1] for chain in range(1, CHAINS + 1)])
+    index = (line.split() for line in (folder / "CODAindex.txt").read_text().splitlines())
+    return {name + "[1]" * ("[" not in name): chains[:, int(first) - 1 : int(last)] for name, first, last in index}
 
 
-def group_model(counts: Floats, folder: Path) -> None:
-    metad.sample(counts, draws=100)
+def group_model(label: str, counts: Floats, people: list[str], conditions: dict[str, list[str]], folder: Path) -> None:
+    """The rate is that of the coefficient that mixes worst."""
+    options: dict[str, Any] = {"person": people, "conditions": conditions, "chains": CHAINS, "threads": 1}
+    metad.sample(counts, draws=100, **options)
     began = time.perf_counter()
-    ours = metad.sample(counts, draws=DRAWS, chains=CHAINS, threads=1).draws["mu_log_m_ratio"]
+    draws = metad.sample(counts, draws=DRAWS, **options).draws
     our_seconds, began = time.perf_counter() - began, time.perf_counter()
-    theirs = jags(counts, folder)
-    rates = []
-    for name, draws, seconds in (("JAGS", theirs, time.perf_counter() - began), ("Ours", ours, our_seconds)):
-        rates.append((effective := chain_diagnostics(draws)["ess"]) / seconds)
-        about = f"μ = {draws.mean():.3f} ± {draws.std():.3f}, {effective:,.0f} effective draws"
-        show(f"{name}: {about} in {seconds:.1f} s", f"{rates[-1]:,.1f} a second")
-    show("  against JAGS", f"{rates[1] / rates[0]:.0f}×", "50×", rates[1] / rates[0] >= 50)
+    theirs = jags(counts, Design(people, conditions, {}), folder)
+    their_seconds, rates = time.perf_counter() - began, []
+    ours = [draws["mu_log_m_ratio"], *(own for name, own in draws.items() if name.startswith("beta["))]
+    print(label)
+    for name, betas, sd, seconds in (
+        ("JAGS", [theirs[f"beta[{at + 1}]"] for at in range(len(ours))], theirs["sd[1]"], their_seconds),
+        ("Ours", ours, draws["sigma_log_m_ratio"], our_seconds),
+    ):
+        rates.append((effective := min(chain_diagnostics(own)["ess"] for own in betas)) / seconds)
+        show(f"  {name}: {effective:,.0f} effective draws in {seconds:.1f} s", f"{rates[-1]:,.1f} a second")
+        print("    μ, betas and SD:", ", ".join(f"{own.mean():.3f} ± {own.std():.3f}" for own in (*betas, sd)))
+    show("  against JAGS", f"{rates[1] / rates[0]:.0f}×", "100×", rates[1] / rates[0] >= 100)
+
+
+def growth() -> None:
+    """The whole experiment on one core, with its default chains, beside its estimate of work."""
+    experiment = HmetadExperiment()
+    experiment.load()
+    for people, ratings, cells in ((20, 4, 1), (200, 4, 1), (2_000, 4, 1), (20, 12, 1), (20, 4, 4), (20, 4, 12)):
+        counts = simulated(people * cells, 400, ratings)
+        table, stimulus, column = (index.ravel() for index in np.indices(counts.shape))
+        rows = {"participant": table // cells, "cell": table % cells, "stimulus": stimulus, "count": counts.ravel()}
+        frame = pd.DataFrame(rows | {"response": column // ratings, "confidence": abs(column - ratings + 0.5)})
+        values = {"file": InputFile("study.csv", frame.to_csv(index=False).encode()), "by": ["cell"] * (cells > 1)}
+        request, began = resolve(experiment, values, None, 1), time.perf_counter()
+        result, seconds = execute(experiment, request.context), time.perf_counter() - began
+        assert request.work
+        label = f"{people:,} people, {ratings} ratings, {cells} cells: {result.notes[0].partition(', after')[0]}"
+        show(label, f"{seconds:.1f} s", "120 s" * (people == 2_000), seconds < 120)
+        show(
+            f"  estimated, and least effective draws {result.summary['least_ess']:,.0f}",
+            f"{request.work.seconds:.1f} s",
+        )
+
+
+def rival_models(path: str) -> None:
+    began = time.perf_counter()
+    result = wb.run(ModelsExperiment(), path, difficulty="diffCond")
+    each = (time.perf_counter() - began) / result.summary["participants"]
+    show("All nine models for one person, with intervals", f"{each:.2f} s")
+    ratio = 20 * 60 / each
+    show("  against the 20 minutes that statConfR states for wev alone", f"{ratio:,.0f}×", "1,000×", ratio >= 1_000)
 
 
 def large_file(folder: Path) -> None:
@@ -100,9 +157,18 @@ def large_file(folder: Path) -> None:
 
 if __name__ == "__main__":
     print_machine()
-    study = read_tables(sys.argv[1], Reading(), []).counts if sys.argv[1:] else simulated(20, 400)
-    assert study is not None
+    parts, data = sys.argv[2:] or ["file", "fits", "jags", "growth", "models"], Path(sys.argv[1])
     with tempfile.TemporaryDirectory() as name:
-        large_file(Path(name))  # first, since a child's peak memory starts at its parent's
-        batch_fits()
-        group_model(study, Path(name))
+        if "file" in parts:
+            large_file(Path(name))  # first, since a child's peak memory starts at its parent's
+        if "fits" in parts:
+            batch_fits()
+        for by in ([], ["TMSsite"]) if "jags" in parts else ():
+            study = read_tables(data / "Shekhar_2018.csv", Reading(by=by), [])
+            assert study.counts is not None
+            people, label = study.groups["participant"], "Own effects of three sites" if by else "One M-ratio each"
+            group_model(label, study.counts, people, {own: study.groups[own] for own in by}, Path(name))
+    if "growth" in parts:
+        growth()
+    if "models" in parts:
+        rival_models(str(data / "Hellmann_2023.csv"))

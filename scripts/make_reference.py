@@ -13,6 +13,8 @@ DOCS = Path(__file__).resolve().parent.parent / "docs"
 PUBLIC_MODULES = (
     "gima",
     "sdtmodels.metad",
+    "sdtmodels.measures",
+    "sdtmodels.confidence",
     "sdtmodels.observers",
     "controllability",
     "selection",

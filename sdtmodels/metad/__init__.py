@@ -5,6 +5,7 @@ The public names are those in `__all__`. Nothing here needs a database.
 
 from sdtmodels.metad.bayes import Posterior, sample
 from sdtmodels.metad.counts import count_ratings, quantile_bins
+from sdtmodels.metad.difficulty import fit_levels
 from sdtmodels.metad.likelihood import MetaD, fit, fit_batch
 from sdtmodels.metad.measures import correctness_measures
 from sdtmodels.metad.mirrored import meta_d_of_correctness
@@ -19,6 +20,7 @@ __all__ = [
     "count_ratings",
     "fit",
     "fit_batch",
+    "fit_levels",
     "meta_d_of_correctness",
     "quantile_bins",
     "rating_chances",

@@ -1,98 +1,25 @@
-"""The Bayesian models of HMeta-d (Fleming, 2017): one person, a group, and regression on the log M-ratio."""
+"""The Bayesian models from Python, and the summary of their draws."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from sdtmodels.metad.counts import Floats, checked
+from sdtmodels.metad.counts import Codes, Floats, checked
+from sdtmodels.metad.design import Design, varies_within
+from sdtmodels.metad.group import Effects, Group
 from sdtmodels.metad.likelihood import Rule, fit_batch
+from sdtmodels.metad.one_person import run_alone, unusable_alone
+from sdtmodels.metad.sides import Sides
 from workbench import InputError
 from workbench.compute import map_in_order, stream
 from workbench.inference import chain_diagnostics
 
-WARM_UP = 1_000
 MAX_R_HAT, MIN_EFFECTIVE = 1.01, 400
-_SLICE = 100  # sweeps between calls to `progress`
-_KEPT_LEVELS = 250  # draws of each unit's own value, for each chain and stretch
 
 Values = dict[str, Any]
-
-
-@dataclass(frozen=True, eq=False)
-class Problem:
-    """What a chain needs. A person's units are next to each other."""
-
-    counts: Floats
-    person: NDArray[np.int64]
-    covariates: Mapping[str, Floats]
-    criterion: Rule
-    alone: bool
-
-    def model(self) -> Any:
-        from sdtmodels.metad.kernel.metropolis import Model
-
-        type_1, ratings = fit_batch(self.counts), self.counts.shape[2] // 2
-        answers = np.stack([self.counts[:, :, ratings - 1 :: -1], self.counts[:, :, ratings:]], axis=1)
-        first_unit = np.flatnonzero(np.diff(self.person, prepend=-1, append=-1))
-        design = np.column_stack([np.ones(len(answers)), *self.covariates.values()])[:, : 0 if self.alone else None]
-        arrays = (answers, type_1.d_prime, type_1.criterion, first_unit, design)
-        flags = self.criterion == "relative", bool(self.covariates), self.alone
-        return Model._make([*(np.array(array, order="C") for array in arrays), *flags])
-
-
-def _start(model: Any, rng: np.random.Generator) -> list[Floats]:
-    """Scattered, so that R-hat can tell if the chains have not met."""
-    people, (units, size), ratings = len(model.first_unit) - 1, model.design.shape, model.counts.shape[3]
-    effects = rng.normal(model.d_prime, 0.7) if model.alone else rng.normal(0, 0.3, people)
-    shared = (
-        [1, 1, 0, 0.5**0.5] if model.alone else [rng.uniform(0.1, 0.8), 0.5, rng.uniform(0, 2), rng.uniform(0.5, 2)]
-    )
-    gaps = np.arange(ratings) * rng.uniform(1, 2.5, (units, 2, 1)) / ratings
-    steps = [np.full(length, 0.2) for length in (people, gaps.size, 4 + 2 * size)]
-    return [rng.normal(0, 0.5, size), effects, np.array(shared, float), gaps, *steps]
-
-
-def run_chain(
-    problem: Problem,
-    draws: int,
-    rng: np.random.Generator,
-    resume: Sequence[Floats] | None = None,
-    progress: Callable[[float], None] = lambda share: None,
-) -> Values:
-    """One stretch of a chain. Pass its "state" as `resume` to carry on."""
-    from sdtmodels.metad.kernel.metropolis import State, advance
-
-    model = problem.model()
-    state = State(*map(np.array, _start(model, rng) if resume is None else resume))
-    every = 1 if problem.alone else max(draws // _KEPT_LEVELS, 1)
-    shared, levels = [], []
-    for done in range(-WARM_UP if resume is None else 0, draws, _SLICE):
-        progress(max(done, 0) / draws)
-        length = min(_SLICE, draws - done)
-        own, level = np.empty((length, model.design.shape[1] + 4)), np.empty((length, len(model.d_prime)))
-        advance(model, state, rng, 0.0 if done >= 0 else 0.2 if done < -WARM_UP // 2 else 0.03, own, level)
-        if done >= 0:
-            shared.append(own)
-            levels.append(level[-done % every :: every].copy())
-    return {"state": list(state), "shared": np.vstack(shared), "levels": np.vstack(levels)}
-
-
-def named_draws(problem: Problem, shared: Floats, levels: Floats, labels: Sequence[str]) -> dict[str, Floats]:
-    """[chain, draw] for each parameter, from arrays that are [chain, draw, column]."""
-    if problem.alone:
-        return {f"meta_d[{label}]": levels[..., at] for at, label in enumerate(labels)}
-    size = 1 + len(problem.covariates)
-    return {
-        "mu_log_m_ratio": shared[..., 0],
-        "sigma_log_m_ratio": shared[..., size],
-        "group_m_ratio": np.exp(shared[..., 0]),
-        **{f"beta[{name}]": shared[..., at] for at, name in enumerate(problem.covariates, 1)},
-        "mu_threshold": shared[..., size + 2],
-        "sigma_threshold": shared[..., size + 3],
-    }
 
 
 def summarise(draws: Mapping[str, Floats]) -> list[Values]:
@@ -120,6 +47,9 @@ def sample(
     *,
     covariates: Mapping[str, ArrayLike] | None = None,
     person: Sequence[Any] | None = None,
+    conditions: Mapping[str, Sequence[Any]] | None = None,
+    correlate: str | None = None,
+    own_effects: bool = True,
     criterion: Rule = "absolute",
     draws: int = 4_000,
     chains: int = 4,
@@ -128,7 +58,8 @@ def sample(
 ) -> Posterior:
     """The one-person model for a [2, 2K] table, or the group model for [table, 2, 2K].
 
-    Covariates have a value for each table, and are used as given. Tables with the same `person` share an effect.
+    `covariates`, `conditions` and `person` have a value for each table. Covariates are used as given. Conditions are
+    factors, as with `--by`. With `own_effects`, each person has their own effect of whatever varies within people.
     """
     alone = np.ndim(counts) == 2
     tables = checked([counts] if alone else counts)  # type: ignore[arg-type]
@@ -139,25 +70,36 @@ def sample(
         raise InputError(f"Table {blind[0]} has no d′ above 0, so it has no M-ratio. Leave it out.")
     who = np.arange(len(tables)) if person is None else np.unique(person, return_inverse=True)[1]
     columns = {name: np.asarray(values, float) for name, values in (covariates or {}).items()}
-    if (alone and columns) or any(
-        v.shape != (len(tables),) or not np.isfinite(v).all() for v in (who, *columns.values())
-    ):
-        raise InputError("Covariates and `person` are for a group, and need one value for each table.")
+    factors = {name: np.asarray(labels).astype(str) for name, labels in (conditions or {}).items()}
+    wrong = any(own.shape != (len(tables),) for own in (who, *columns.values(), *factors.values()))
+    if wrong or (alone and (columns or factors)) or not all(np.isfinite(own).all() for own in columns.values()):
+        raise InputError("Covariates, conditions and `person` are for a group, and need one value for each table.")
     if draws < 100 or chains < 2:
         raise InputError("Sampling needs at least 2 chains of 100 draws.")
     order = np.argsort(who, kind="stable")
-    problem = Problem(tables[order], who[order], {name: v[order] for name, v in columns.items()}, criterion, alone)
+    columns = {name: values[order] for name, values in columns.items()}
+    design = Design(who[order].tolist(), {name: labels[order].tolist() for name, labels in factors.items()}, {})
+    effects = Effects.shared(len(who))
+    if correlate or own_effects:
+        effects = design.effects(correlate) if correlate or design.within else _own_slopes(design.person, columns)
+    regressors = design.regressors(design.terms("factors", [])) | columns
+    group = Group(Sides.of(tables[order]), np.arange(len(who)).repeat(2), design.person, regressors, effects, criterion)
 
     def chain(index: int) -> Values:
-        return run_chain(problem, draws, stream(seed, 0, index))
+        rng = stream(seed, 0, index)
+        found = {"meta_d": run_alone(tables, criterion, draws, rng)["levels"][:, 0]} if alone else None
+        return found or dict(group.run(draws, rng)["draws"])
 
     runs = list(map_in_order(chain, range(chains), threads))
-    named = named_draws(problem, np.array([r["shared"] for r in runs]), np.array([r["levels"] for r in runs]), ["0"])
-    named = {"meta_d": named["meta_d[0]"]} if alone else named
+    named = {name: np.array([run[name] for run in runs]) for name in runs[0]}
     rows = summarise(named)
     return Posterior(named, {row["parameter"]: row for row in rows}, unsettled(rows))
 
 
-def unusable_alone(problem: str | None) -> str | None:
-    """The prior keeps a fit off the bound, but it cannot make up for ratings that say nothing."""
-    return None if problem is None or problem.startswith("the fit") else problem
+def _own_slopes(person: Codes, covariates: Mapping[str, Floats]) -> Effects:
+    varying = {name: values for name, values in covariates.items() if varies_within(person, values)}
+    basis = np.column_stack([np.ones(len(person)), *((own - own.mean()) / own.std() for own in varying.values())])
+    scales = np.diag([1, *(1 / own.std() for own in varying.values())])
+    return Effects(
+        basis, dict(zip(["sigma_log_m_ratio", *(f"sigma[{name}]" for name in varying)], scales, strict=True))
+    )

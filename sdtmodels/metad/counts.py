@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from workbench import InputError
 
 Floats = NDArray[np.float64]
+Codes = NDArray[np.int64]
 
 
 def count_ratings(stimulus: ArrayLike, response: ArrayLike, rating: ArrayLike, ratings: int) -> Floats:
@@ -36,6 +37,14 @@ def quantile_bins(confidence: ArrayLike, bins: int, weights: ArrayLike | None = 
     sizes = np.bincount(which, None if weights is None else np.asarray(weights, float))
     middle = (sizes.cumsum() - sizes / 2) / sizes.sum()
     return np.asarray(np.minimum(middle * bins, bins - 1).astype(np.int64)[which] + 1)
+
+
+def bins_by_person(values: Floats, person: Codes, weights: Floats, bins: int) -> Codes:
+    """From 0, at each person's own quantiles."""
+    found, order = np.zeros(len(values), np.int64), np.argsort(person, kind="stable")
+    for rows in np.split(order, np.flatnonzero(np.diff(person[order])) + 1):
+        found[rows] = quantile_bins(values[rows], bins, weights[rows] + 1e-12) - 1
+    return found
 
 
 def checked(counts: ArrayLike) -> Floats:

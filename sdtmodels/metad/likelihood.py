@@ -85,7 +85,7 @@ def fit_batch(
         on_d = np.array([-1.0, 1.0])
         on_m = follows[:, None] * ((-0.5 - (c / d_prime)[:, None] * on_d) / d_prime[:, None] if relative else -0.5)
         var_d, var_m = z_variance.sum(axis=1), 1 / information + (on_m**2 * z_variance).sum(axis=1)
-        ratio = _fieller(m, d_prime, var_m, var_d, (on_m * on_d * z_variance).sum(axis=1))
+        ratio = fieller(m, d_prime, var_m, var_d, (on_m * on_d * z_variance).sum(axis=1))
         centre = (m * c / d_prime if relative else c + 0 * m)[:, None]
         thresholds = np.hstack([centre - offsets[:, 0, :0:-1], centre, centre + offsets[:, 1, 1:]])
         return MetaD(
@@ -104,7 +104,7 @@ def _with_margin(value: Floats, variance: Floats) -> tuple[Floats, Floats, Float
     return value, value - Z95 * np.sqrt(variance), value + Z95 * np.sqrt(variance)
 
 
-def _fieller(top: Floats, bottom: Floats, var_top: Floats, var_bottom: Floats, cov: Floats) -> tuple[Floats, Floats]:
+def fieller(top: Floats, bottom: Floats, var_top: Floats, var_bottom: Floats, cov: Floats) -> tuple[Floats, Floats]:
     """The interval of a ratio. It is unbounded, so NaN, if the denominator might be zero."""
     a, b, c = bottom**2 - Z95**2 * var_bottom, top * bottom - Z95**2 * cov, top**2 - Z95**2 * var_top
     a = np.where(a > 0, a, np.nan)

@@ -1,5 +1,7 @@
 """Measures of metacognition that need only to know which answers were right."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -42,21 +44,27 @@ def type_2_roc(table: Floats) -> tuple[Floats, Floats]:
     return shares[0], shares[1]
 
 
-def ideal_ratios(counts: Floats, measures: dict[str, Floats]) -> dict[str, Floats]:
-    """Each measure as a ratio to that of an ideal observer with the same d′ and thresholds. Counts are [..., 2, 2K].
+def ideal_measures(counts: Floats, padding: Any = None, equal_stimuli: bool = False) -> dict[str, Floats]:
+    """Those of an ideal observer with the same d′ and thresholds, or NaN with no d′ above 0. Counts are [..., 2, 2K].
 
     Each threshold is the criterion of the type-1 decision made at that point of the rating scale.
     """
     from scipy.special import ndtr, ndtri
 
     ratings = counts.shape[-1] // 2
-    padded = counts + 0.5 / ratings
+    padded = counts + (0.5 / ratings if padding is None else padding)
     z = ndtri(padded.cumsum(axis=-1)[..., :-1] / padded.sum(axis=-1, keepdims=True))
     d_prime = (z[..., 0, :] - z[..., 1, :])[..., ratings - 1, None, None]
     below = ndtr(z.mean(axis=-2, keepdims=True) + d_prime * np.array([[0.5], [-0.5]]))
-    expected = np.diff(below, prepend=0, append=1) * counts.sum(axis=-1, keepdims=True)
+    expected = np.diff(below, prepend=0, append=1) * (1 if equal_stimuli else counts.sum(axis=-1, keepdims=True))
     ideal = correctness_measures(by_correctness(expected))
-    with np.errstate(all="ignore"):
-        return {
-            f"{name}_ratio": np.where(d_prime[..., 0, 0] > 0, measures[name] / ideal[name], np.nan) for name in RATIOS
-        }
+    return {name: np.where(d_prime[..., 0, 0] > 1e-12, ideal[name], np.nan) for name in RATIOS}
+
+
+def ratio(top: Floats, bottom: Floats) -> Floats:
+    """NaN unless the bottom is above 0."""
+    return np.asarray(top / np.where(bottom > 1e-12, bottom, np.nan))
+
+
+def ideal_ratios(counts: Floats, measures: dict[str, Floats]) -> dict[str, Floats]:
+    return {f"{name}_ratio": ratio(measures[name], ideal) for name, ideal in ideal_measures(counts).items()}

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sdtmodels.metad.bayes import Problem, run_chain
 from sdtmodels.metad.counts import Floats, checked
+from sdtmodels.metad.one_person import run_alone
 from workbench.intervals import Z95
 
 _DRAWS = 2_000
@@ -24,8 +24,7 @@ def meta_d_of_correctness(counts: ArrayLike, *, bayes: bool = False) -> Floats:
     usable = np.flatnonzero(given.sum(axis=2).all(axis=1) & ((given.sum(axis=1) > 0).sum(axis=1) > 1))
     if bayes:
         for at in usable:  # each from the same seed, so that an estimate depends on its own counts alone
-            problem = Problem(tables[at : at + 1], np.zeros(1, np.int64), {}, "absolute", alone=True)
-            draws = run_chain(problem, _DRAWS, np.random.default_rng(0))["levels"]
+            draws = run_alone(tables[at : at + 1], "absolute", _DRAWS, np.random.default_rng(0))["levels"]
             found[at] = draws.mean(), *np.quantile(draws, [0.025, 0.975])
         return found
     size, ratings = len(usable), given.shape[2]

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from sdtmodels.metad.counts import Floats, by_correctness
-from sdtmodels.metad.likelihood import Rule, fit_batch
-from sdtmodels.metad.measures import correctness_measures, ideal_ratios
-from sdtmodels.metad.trials import Reading, Tables, read_tables
+from sdtmodels.metad.difficulty import fit_shared
+from sdtmodels.metad.files.trials import Reading, Tables, read_tables
+from sdtmodels.metad.likelihood import MetaD, Rule, fit_batch
+from sdtmodels.metad.measures import RATIOS, correctness_measures, ideal_ratios
 from workbench import InputError
 from workbench.compute import stream
 from workbench.intervals import ENDS, Z95, bounded
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 RESAMPLES = 400
+NOT_TWO = "not a two-class task"
 LEADING = ("trials", "d_prime", "criterion", "meta_d", "m_ratio", "auroc2", "problem")
 
 Columns = dict[str, Any]
@@ -26,12 +28,23 @@ Columns = dict[str, Any]
 def fit_columns(tables: Tables, rows: slice, criterion: Rule, padding: float | None) -> Columns:
     if tables.counts is None:
         size = len(tables.by_correctness[rows])
-        return dict.fromkeys(LEADING[1:5], np.full(size, np.nan)) | {"problem": ["not a two-class task"] * size}
-    counts = tables.counts[rows]
-    columns = dict(vars(fit_batch(counts, criterion=criterion, padding=padding)))
-    columns["problem"] = [reason and f"not estimable: {reason}" for reason in columns["problem"]]
+        return dict.fromkeys(LEADING[1:5], np.full(size, np.nan)) | {"problem": [NOT_TWO] * size}
+    counts, levels = tables.counts[rows], tables.levels
+
+    def fits(response: str | None) -> MetaD:
+        if levels is None:
+            return fit_batch(counts, criterion=criterion, padding=padding, response=response)
+        owner = levels["table"] - (rows.start or 0)
+        mine = (owner >= 0) & (owner < len(counts))
+        return fit_shared(levels["counts"][mine], owner[mine], len(counts), criterion, padding, response)
+
+    columns = dict(vars(fits(None)))
+    columns["problem"] = [
+        reason and (f"not estimable: {reason}" if own.any() or not tables.why_not_two else NOT_TWO)
+        for reason, own in zip(columns["problem"], counts, strict=True)
+    ]
     for response in ("S1", "S2"):
-        own = fit_batch(counts, criterion=criterion, padding=padding, response=response)
+        own = fits(response)
         for name in ("meta_d", "m_ratio"):
             columns |= {f"{name}_{response.lower()}{end}": getattr(own, name + end) for end in ENDS}
     return columns
@@ -41,22 +54,24 @@ def measure_columns(
     tables: Tables, rows: slice, seed: int, progress: Callable[[float], None] = lambda _: None
 ) -> Columns:
     """Intervals are percentiles over resampled trials. Means have normal ones."""
-    two_classes = tables.counts is not None
-    source = tables.counts if tables.counts is not None else tables.by_correctness
+    with_ratios = tables.counts is not None and tables.levels is None  # an ideal observer has one d′
 
-    def measures(counts: Floats) -> dict[str, Floats]:
+    def measures(counts: Floats, two_classes: bool) -> dict[str, Floats]:
         found = correctness_measures(by_correctness(counts) if two_classes else counts)
-        return found | ideal_ratios(counts, found) if two_classes else found
+        blank = {f"{name}_ratio": np.nan * found[name] for name in RATIOS if with_ratios}
+        return found | (ideal_ratios(counts, found) if two_classes and with_ratios else blank)
 
-    trials = source[rows].sum(axis=(1, 2))
-    values, ends = measures(source[rows]), []
-    for done, index in enumerate(range(len(source))[rows]):
+    trials, estimates = tables.by_correctness[rows].sum(axis=(1, 2)), []
+    for done, index in enumerate(range(len(tables.by_correctness))[rows]):
         progress(done / len(trials))
-        rng, own = stream(seed, index), source[index]
-        drawn = rng.multinomial(int(own.sum()), own.ravel() / max(own.sum(), 1), RESAMPLES).reshape(-1, *own.shape)
-        ends.append(_percentiles(np.array(list(measures(drawn.astype(float)).values()))))
+        two_classes = tables.counts is not None and bool(tables.counts[index].any())
+        own = tables.counts[index] if tables.counts is not None and two_classes else tables.by_correctness[index]
+        drawn = stream(seed, index).multinomial(int(own.sum()), own.ravel() / max(own.sum(), 1), RESAMPLES)
+        found = measures(np.concatenate([own[None], drawn.reshape(-1, *own.shape)]), two_classes)
+        values = np.array(list(found.values()))
+        estimates.append([values[:, 0], *_percentiles(values[:, 1:])])
     columns: Columns = {"trials": trials.astype(int)}
-    for (name, value), (low, high) in zip(values.items(), np.transpose(ends, (2, 1, 0)), strict=True):
+    for name, (value, low, high) in zip(found, np.transpose(estimates, (2, 1, 0)), strict=True):
         columns |= bounded(name, value, low + 0 * value, high + 0 * value)
     for name, sums in (("mean_confidence", tables.confidence_sums), ("brier", tables.brier_sums)):
         if sums is not None:
@@ -77,11 +92,11 @@ def _percentiles(resampled: Floats) -> Floats:
     return np.asarray(ends)
 
 
-def arranged(groups: Mapping[str, Sequence[str]], columns: Columns) -> Columns:
+def arranged(groups: Mapping[str, Sequence[str]], columns: Columns, leading: Sequence[str] = LEADING) -> Columns:
     if clash := set(groups) & set(columns):
         raise InputError(f"--by: the result has its own column '{min(clash)}'. Type the name in another case.")
     rest = {name: values for name, values in columns.items() if name != "thresholds"}
-    return dict(groups) | {name: columns[name] for name in LEADING} | rest
+    return dict(groups) | {name: columns[name] for name in leading} | rest
 
 
 def analyse(

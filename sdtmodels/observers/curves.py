@@ -23,6 +23,12 @@ def probabilities(impressions: Floats, rule: Rule, columns: int = 5) -> Floats:
     return np.stack([part @ impressions.T for part in parts], axis=-1)
 
 
+def with_lapses(chances: Floats, rate: float, first: int = LOW) -> Floats:
+    """On that share of trials, each response that is on offer is as likely. The columns begin at `first`."""
+    blind = np.array([1 / 3] * 3 + [1 / 2] * 2)[first : first + chances.shape[-1]]
+    return (1 - rate) * chances + rate * blind if rate else chances
+
+
 def _share(part: Floats, whole: Floats) -> Floats:
     return np.asarray(np.divide(part, whole, out=np.full(part.shape, np.nan), where=whole > 0))
 

@@ -13,8 +13,8 @@ from workbench import Column, Data, InputError, read_table
 from workbench.reading import PARTICIPANT, Source, fold, listed, trial_counts
 
 MAX_STIMULI = 200
-_OWN_LEVELS = range(20, 102)  # a continuum of this many whole values is used as it stands
-_LEVELS = 71  # otherwise, as many as the paper's duration task has
+_LEVELS = 71  # as many as the paper's duration task has, unless the stimuli lie on a ladder of their own
+_RUNGS, _FINE = range(20, 102), 41
 
 _ANSWERS = {
     "low": ("low", "short", "sparse", "small", "less"),
@@ -158,12 +158,21 @@ def _check_direction(name: str, counts: Floats) -> None:
         )
 
 
-def choose_continuum(stimuli: Floats, scale: Literal["linear", "log"], notes: list[str]) -> Continuum:
+def _size(places: Floats) -> int:
+    """From the stimuli's places between 0 and 1, so that their unit cannot matter."""
+    fits = (n for n in range(2, _RUNGS.stop) if abs(places * (n - 1) - np.rint(places * (n - 1))).max() < 0.02)
+    rungs = next(fits, 0)
+    # Criteria fall only between levels, so a coarse ladder would make every observer misfit. Thirds keep its midpoints.
+    return _LEVELS if rungs not in _RUNGS else rungs if rungs >= _FINE else 3 * rungs - 2
+
+
+def choose_continuum(
+    stimuli: Floats, scale: Literal["linear", "log"], notes: list[str], size: int | None = None
+) -> Continuum:
     first, last = float(stimuli[0]), float(stimuli[-1])
     if scale == "log" and first <= 0:
         raise InputError(f"--scale log needs stimuli above 0, and one is {first:g}. Give --scale linear.")
-    own = scale == "linear" and (stimuli == np.rint(stimuli)).all() and round(last - first) + 1 in _OWN_LEVELS
-    size = round(last - first) + 1 if own else _LEVELS
+    size = size or _size(Continuum(first, last, 2, scale == "log").level(stimuli) - 1)
     notes.append(f"The continuum runs from {first:g} to {last:g} in {size} levels, on a {scale} scale.")
     if scale == "linear" and first > 0 and np.ptp(np.diff(np.log(stimuli))) < 0.1 * np.diff(np.log(stimuli)).mean():
         notes.append("These stimuli rise by equal ratios. If they are perceived that way, give --scale log.")

@@ -1,6 +1,6 @@
 """Can an associative observer explain these counts? A parametric bootstrap answers."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -31,6 +31,7 @@ def bootstrap(
     repeats: int,
     rng: np.random.Generator,
     progress: Callable[[], None] = lambda: None,
+    lapses: Sequence[float] = (0,),
 ) -> dict[str, float]:
     """Simulate the study from the fitted observer, and refit each repeat.
 
@@ -39,7 +40,7 @@ def bootstrap(
     """
     model, sds = fitted.row["model"], fitted.nearby_sds
     shortfall = 2 * (criterion_log_likelihood - fitted.row["log_likelihood"])
-    own, rival = Search(model, task), Search("criterion", task)
+    own, rival = (Search(name, task, fitted.row.get("lapse", 0), lapses) for name in (model, "criterion"))
     as_poor = as_far_behind = 0
     for done in range(0, repeats, _BLOCK):
         data = draw_counts(fitted.chances, trials_behind(counts), rng, min(_BLOCK, repeats - done))

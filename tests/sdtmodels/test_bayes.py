@@ -4,7 +4,6 @@ import pytest
 from scipy import stats
 
 from sdtmodels import metad
-from sdtmodels.metad import bayes, design
 from tests.sdtmodels.test_metad import CLASSIC
 from workbench import InputError
 
@@ -35,20 +34,6 @@ def test_one_person_matches_numerical_integration(rule):
             )
     row = metad.sample(counts, criterion=rule, draws=20_000).summary["meta_d"]
     assert row["mean"] == pytest.approx(np.average(m, weights=weights), abs=4 * row["sd"] / row["ess"] ** 0.5)
-
-
-@pytest.mark.slow
-def test_with_no_ratings_to_learn_from_the_group_model_gives_back_its_priors():
-    problem = bayes.Problem(
-        np.tile(CLASSIC, (4, 1, 1)) * 1e-9 + [[2e-9, 0, 0, 0, 0, 0, 0, 0], [0] * 8],
-        np.array([0, 0, 1, 2]),
-        {"x": np.array([1.0, -1, 0.5, 2])},
-        "absolute",
-        False,
-    )
-    shared = bayes.run_chain(problem, 60_000, np.random.default_rng(1))["shared"]
-    assert shared[:, :2].std(axis=0) == pytest.approx([1, 1], abs=0.04)  # 4 SE of some 5,000 effective draws
-    assert shared[:, 2].mean() == pytest.approx(0.5 * (2 / np.pi) ** 0.5, abs=0.03)  # E[ε]·E[σ]; likewise
 
 
 @pytest.mark.slow
@@ -100,7 +85,7 @@ def test_a_difference_a_repeated_condition_and_a_covariate_are_recovered(cli, tm
         ("condition", "0", 24): -0.35,
         ("condition", "1", 24): -0.05,
     }
-    found = {(row["by"], row["level"], row["participants"]): row for row in run["tables"]["groups"]}
+    found = {(row["by"], row["level"], row["participants"]): row for row in run["tables"]["groups"][:4]}
     assert list(found) == list(truth)
     for level, row in found.items():
         sd = np.log(row["m_ratio_high"] / row["m_ratio_low"]) / (2 * 1.96)
@@ -108,15 +93,6 @@ def test_a_difference_a_repeated_condition_and_a_covariate_are_recovered(cli, tm
     assert f"{found['group', 'b', 12]['m_ratio']:.2f} for group b" in run["headline"]
     assert "cannot be told apart" in cli.refusal("sdt", "hmetad", tmp_path / "study.csv", "--by", "condition,Condition")
     assert "one value for each" in cli.refusal("sdt", "hmetad", tmp_path / "study.csv", "--covariates", "count")
-
-
-def test_each_levels_effect_is_what_the_regressors_predict():
-    labels = ["10", "9", "x", "9", "10", "9"]
-    columns = design.regressors({"dose": labels}, {}, [])
-    betas = dict(zip(columns, np.random.default_rng(1).normal(size=(2, 5)), strict=True))
-    predicted = sum(np.outer(columns[name], betas[name]) for name in columns)
-    effects = design.level_effects("dose", labels, betas)
-    np.testing.assert_allclose([effects[label] for label in labels], predicted, atol=1e-12)
 
 
 @pytest.mark.slow

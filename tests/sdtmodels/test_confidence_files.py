@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from sdtmodels import metad
-from sdtmodels.experiments.confidence_file import simulated_study
+from sdtmodels.experiments.confidence.options import simulated_study
 from workbench import InputError
 
 

@@ -1,15 +1,20 @@
+from dataclasses import replace
 from itertools import combinations_with_replacement
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy.optimize import minimize_scalar
 from scipy.special import xlogy
 
 from sdtmodels.observers import Aversion, Criterion, Generalization, Task, simulate_counts
-from sdtmodels.observers.curves import exact_probabilities
-from sdtmodels.observers.fitting import fit
+from sdtmodels.observers.curves import draw_counts, exact_probabilities, with_lapses
+from sdtmodels.observers.fitting import LAPSES, fit
 from sdtmodels.observers.replication import SIMULATIONS
+from sdtmodels.observers.study_file import choose_continuum
 from sdtmodels.observers.verdict import bootstrap
 
 SMALL = Task(11, 6, (1, 3, 5, 7, 9, 11))
@@ -144,3 +149,42 @@ def test_a_logarithmic_continuum_and_an_unusable_participant(cli, tmp_path):
 def test_a_file_that_cannot_be_fitted_is_refused_with_its_cause(cli, study, tmp_path, change, flags, message):
     change(study).to_csv(tmp_path / "study.csv", index=False)
     assert message in cli.refusal("sdt", "fit", tmp_path / "study.csv", *flags.split())
+
+
+@given(
+    steps=st.lists(st.integers(1, 40), min_size=2, max_size=25),
+    unit=st.floats(1e-6, 1e6),
+    origin=st.floats(-100, 100),
+    scale=st.sampled_from(["linear", "log"]),
+)
+def test_rescaling_the_stimulus_moves_no_level(steps, unit, origin, scale):
+    stimuli = np.cumsum([1.0, *steps])
+    moved = (stimuli + origin * (scale == "linear")) * unit
+    first, second = (choose_continuum(own, scale, []) for own in (stimuli, moved))
+    assert first.size == second.size
+    np.testing.assert_allclose(first.level(stimuli), second.level(moved), atol=1e-8)  # levels have 9 decimals
+
+
+@pytest.mark.slow
+def test_the_verdict_does_not_depend_on_the_unit(cli, tmp_path):
+    runs = []
+    for name in ("units", "tenths"):
+        frame = pd.read_csv(Path(__file__).with_name("awkward") / f"observer-{name}.csv")
+        frame[frame.participant == "A"].to_csv(tmp_path / "study.csv", index=False)
+        runs.append(cli.json("sdt", "fit", tmp_path / "study.csv", "--repeats", 39)["tables"])
+    assert (runs[0], runs[0]["verdicts"][0]["verdict"]) == (runs[1], "associative")
+
+
+@pytest.mark.slow
+def test_a_lapse_rate_is_recovered_and_spares_the_true_observer():
+    task = replace(SMALL, has_forced=True)
+    chances = with_lapses(exact_probabilities(task, Criterion(1.2, 4, 8)), 0.04)
+    counts = draw_counts(chances, np.full(chances.shape, 3_000), np.random.default_rng(1), 1)[0]
+    free, strict = (fit("criterion", task, counts, lapses=lapses) for lapses in (LAPSES, [0]))
+    assert free.row["sd"] == pytest.approx(1.2, abs=free.row["sd_high"] - free.row["sd_low"])  # about 4 SE
+    assert 0.03 < free.row["lapse"] < 0.06  # the grid's neighbours
+    tests = [
+        bootstrap(task, counts, own, 0, 99, np.random.default_rng(1), lapses=lapses)
+        for own, lapses in ((free, LAPSES), (strict, [0]))
+    ]
+    assert tests[1]["p_fit"] <= 0.05 < tests[0]["p_fit"]

@@ -227,3 +227,26 @@ def fit_tables(
         pushed = _eliminate_gaps(sizes, work[0], nudged[1], nudged[2])[0]
         out[table, 0], out[table, 1], out[table, 2] = m, value, information
         out[table, 3], out[table, 4] = (pushed - resting) / nudge / max(information, 1e-300), settled
+
+
+@kernel
+def profile_sides(
+    counts: Floats, d_prime: Floats, cuts: Floats, relative: bool, ratios: Floats, heights: Floats, offsets: Floats
+) -> None:
+    """For each of `ratios[side]`, the highest log-likelihood of `counts[side, (right, wrong), K]`, and its gaps."""
+    ratings = counts.shape[2]
+    n, sizes, slopes = np.zeros((2, 2, ratings)), np.zeros(2, np.int64), np.zeros(2)
+    gaps, trial, work = np.zeros((2, ratings + 1)), np.zeros((2, ratings + 1)), np.zeros((2, 2, 6, ratings + 1))
+    for side in range(len(counts)):
+        sizes[1] = 0
+        for rating in range(ratings):
+            n[1, 1, sizes[1]], n[1, 0, sizes[1]] = counts[side, 0, rating], counts[side, 1, rating]
+            sizes[1] += counts[side, 0, rating] + counts[side, 1, rating] > 0
+        bias, shift = (cuts[side] / d_prime[side], 0.0) if relative else (0.0, cuts[side])
+        slopes[0], slopes[1] = bias + 0.5, bias - 0.5
+        for at in range(ratios.shape[1]):
+            m = ratios[side, at] * d_prime[side]
+            _start_gaps(n, sizes, slopes, shift, m, gaps)
+            heights[side, at] = _climb(n, sizes, slopes, shift, m, False, gaps, trial, work)[1]
+            for rating in range(ratings):
+                offsets[side, at, rating] = gaps[1, rating]

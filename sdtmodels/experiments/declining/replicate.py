@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from pydantic import Field
 
-from sdtmodels.experiments.observer_charts import LEVEL, PROPORTION, curve_lines, curve_points
+from sdtmodels.experiments.declining.observer_charts import LEVEL, PROPORTION, curve_lines, curve_points
 from sdtmodels.observers import replication as paper
 from sdtmodels.observers.candidates import Ridge
 from sdtmodels.observers.curves import Curves, exact_curves

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from sdtmodels.experiments.observer_charts import CUTOFF_UNITS, LEVEL, PROPORTION, curve_lines, curve_points
+from sdtmodels.experiments.declining.observer_charts import CUTOFF_UNITS, LEVEL, PROPORTION, curve_lines, curve_points
 from sdtmodels.observers.candidates import ridge
 from sdtmodels.observers.curves import FORCED_LOW, Curves, exact_curves, simulate_counts
 from sdtmodels.observers.models import ASSOCIATIVE, Associative, Criterion, Observer

@@ -7,9 +7,10 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field
 
-from sdtmodels.experiments.observer_charts import CUTOFF_UNITS, PROPORTION, curve_lines, curve_points
+from sdtmodels.experiments.declining.observer_charts import CUTOFF_UNITS, PROPORTION, curve_lines, curve_points
+from sdtmodels.experiments.methods import with_methods
 from sdtmodels.observers.curves import DECLINED, FORCED_LOW, Curves, simulate_counts
-from sdtmodels.observers.fitting import Fit, fit
+from sdtmodels.observers.fitting import LAPSES, Fit, fit
 from sdtmodels.observers.models import ASSOCIATIVE, MODELS
 from sdtmodels.observers.replication import MONKEY, SIMULATIONS
 from sdtmodels.observers.study_file import Continuum, choose_continuum, read_counts
@@ -57,6 +58,12 @@ class FitParameters(ReadingParameters):
     )
     breakpoint: float | None = Field(None, description="The stimulus that divides the answers. By default, the middle")
     scale: Literal["linear", "log"] = Field("linear", description="The scale on which stimuli are perceived")
+    lapse: float | None = Field(
+        None, ge=0, le=0.5, description="The share of trials answered at random. By default it is fitted, up to 0.1"
+    )
+    levels: int | None = Field(
+        None, ge=5, le=201, description="Of the continuum. By default, from the stimuli's spacing"
+    )
     repeats: int = Field(499, ge=39, le=100_000, description="Simulated studies in each bootstrap")
     responses: Annotated[list[str] | None, READING] = Field(
         None, min_length=3, max_length=3, description="The file's names for the low, declined and high responses"
@@ -91,7 +98,7 @@ class FitExperiment(Experiment[FitParameters]):
         params, notes = submission.params, submission.notes
         reading = params.model_dump(include={"stimulus_column", "sheet", "decimal"})
         study = read_counts(submission.files["file"], responses=params.responses or (), notes=notes, **reading)
-        continuum = choose_continuum(study.stimuli, params.scale, notes)
+        continuum = choose_continuum(study.stimuli, params.scale, notes, params.levels)
         level = (continuum.size + 1) / 2
         if params.breakpoint is None:
             notes.append(
@@ -108,7 +115,11 @@ class FitExperiment(Experiment[FitParameters]):
 
     def estimate(self, params: FitParameters, inputs: Values) -> Work:
         size = inputs["continuum"]["size"] ** 2 * (len(inputs["stimuli"]) + 20)
-        return Work(inputs["problems"].count(None) * size * (1 + params.repeats / 500), "steps", 4e4)
+        return Work(
+            inputs["problems"].count(None) * size * (1 + params.repeats / 500),
+            "steps",
+            4e4 if params.lapse is not None else 1.5e4,
+        )
 
     def split(self, context: Context[FitParameters]) -> Sequence[Values]:
         usable = [at for at, problem in enumerate(context.inputs["problems"]) if not problem]
@@ -117,14 +128,16 @@ class FitExperiment(Experiment[FitParameters]):
     def compute(self, context: Context[FitParameters], chunk: Values) -> Values:
         task, counts = _own(context.inputs, chunk["participant"])
 
+        lapses = LAPSES if context.params.lapse is None else [context.params.lapse]
+
         def check() -> None:
             context.progress(0)
 
         if context.round == 0:
-            return {"participant": chunk["participant"], "fit": vars(fit(chunk["model"], task, counts, check))}
+            return {"participant": chunk["participant"], "fit": vars(fit(chunk["model"], task, counts, check, lapses))}
         fitted = Fit(**chunk["fit"])
         rng = context.rng(chunk["participant"], MODELS.index(fitted.row["model"]))
-        tests = bootstrap(task, counts, fitted, chunk["criterion"], context.params.repeats, rng, check)
+        tests = bootstrap(task, counts, fitted, chunk["criterion"], context.params.repeats, rng, check, lapses)
         return {"participant": chunk["participant"], "row": fitted.row | tests, "chances": fitted.chances}
 
     def report(self, context: Context[FitParameters], pieces: Iterator[Values]) -> Result | NextRound:
@@ -136,7 +149,18 @@ class FitExperiment(Experiment[FitParameters]):
         fits: dict[int, dict[str, Values]] = {}
         for piece in listed:
             fits.setdefault(piece["participant"], {})[piece["row"]["model"]] = piece
-        return _result(context.inputs, fits, context.params.repeats)
+        return with_methods(_result(context.inputs, fits, context.params.repeats), *_methods(context))
+
+
+def _methods(context: Context[FitParameters]) -> Iterator[str]:
+    params, size = context.params, context.inputs["continuum"]["size"]
+    lapse = "a lapse rate fitted between 0 and 0.1" if params.lapse is None else f"a lapse rate of {params.lapse:g}"
+    yield (
+        "The criterion, generalization and aversion observers (Smith et al., 2008) were fitted to each participant "
+        f"by maximum likelihood, on a {params.scale} continuum of {size} levels, with {lapse}. Each observer's fit, "
+        f"and each associative one's shortfall from the criterion observer, was tested at p ≤ {ALPHA} by a parametric "
+        f"bootstrap of {params.repeats:,} studies."
+    )
 
 
 def _result(inputs: Values, fits: dict[int, dict[str, Values]], repeats: int) -> Result:

@@ -1,22 +1,22 @@
-"""The charts of `sdt metad` and `sdt hmetad`."""
+"""The charts of `sdt metad`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 
-from sdtmodels.metad.counts import Floats, by_correctness
+from sdtmodels.metad.counts import by_correctness
+from sdtmodels.metad.files.trials import Tables
 from sdtmodels.metad.measures import type_2_roc
 from sdtmodels.metad.simulation import rating_chances
 from sdtmodels.metad.table import Columns
-from sdtmodels.metad.trials import Tables
-from workbench import Axis, Bars, Chart, Figure, Layer, Line, Scatter, Values
+from workbench import Axis, Bars, Chart, Figure, Layer, Line, Scatter
 from workbench.intervals import ENDS, wilson
 
 _FOREST_ROWS = 60
 _DIAGONAL = Line("Chance", [0, 1], [0, 1], dashed=True, thin=True, colour="grey")
 
 
-def metad_charts(tables: Tables, columns: Columns, measure: str) -> Iterator[Figure]:
+def metad_charts(tables: Tables, columns: Columns) -> Iterator[Figure]:
     fitted = np.flatnonzero(np.isfinite(columns["meta_d"]))
     observed = tables.by_correctness[fitted if len(fitted) else slice(None)].sum(axis=0)
     whose = "everyone with a fit" if len(fitted) else "everyone"
@@ -27,7 +27,7 @@ def metad_charts(tables: Tables, columns: Columns, measure: str) -> Iterator[Fig
         for label, share, total, colour in zip(("Wrong", "Right"), observed / trials, trials, (1, 0), strict=True)
     ]
     roc: list[Layer] = [Scatter("Observed", *type_2_roc(observed), colour=0), _DIAGONAL]
-    if tables.counts is not None and len(fitted):
+    if tables.counts is not None and tables.levels is None and len(fitted):
         expected = np.zeros_like(observed)
         for at in fitted:
             chances = rating_chances(*(columns[name][at] for name in ("d_prime", "criterion", "meta_d", "thresholds")))
@@ -53,8 +53,6 @@ def metad_charts(tables: Tables, columns: Columns, measure: str) -> Iterator[Fig
         x, y = Axis("Stated chance", low=0, high=1), Axis("Share right", low=0, high=1)
         yield Chart("calibration", "Calibration", x, y, [points, perfect], caption="Pooled, with 95% intervals.")
 
-    yield from forest(tables.groups, columns, measure)
-
 
 def forest(groups: dict[str, list[str]], columns: Columns, measure: str) -> Iterator[Figure]:
     known = np.flatnonzero(np.isfinite(columns[measure]))
@@ -62,35 +60,22 @@ def forest(groups: dict[str, list[str]], columns: Columns, measure: str) -> Iter
         shown = known[:_FOREST_ROWS][np.argsort(columns[measure][known[:_FOREST_ROWS]])]
         labels = [" · ".join(values[at] for values in groups.values()) for at in shown]
         name, reference, value = ("M-ratio", "Ideal", 1) if measure == "m_ratio" else ("Type-2 ROC area", "Chance", 0.5)
+        middle, low, high = (columns[measure + end][shown] for end in ENDS)
+        least, most = (
+            min(middle.min(), value) - 1,
+            max(middle.max(), value) + 1,
+        )  # one wide interval would squash the rest
         yield Chart(
             "forest",
             f"{name} by participant",
             Axis(" · ".join(groups).replace("participant", "Participant", 1)),
             Axis(name),
             [
-                Scatter(name, labels, *(columns[measure + end][shown] for end in ENDS)),
+                Scatter(name, labels, middle, low.clip(least), high.clip(None, most)),
                 Line(reference, labels, [value] * len(labels), dashed=True, thin=True, colour="grey"),
             ],
             horizontal=True,
-            caption="With 95% intervals."
+            caption="With 95% intervals"
+            + (f", cut off at {least:.1f} and {most:.1f}." if ((low < least) | (high > most)).any() else ".")
             + (f" The first {len(shown)} of {len(known):,}." if known[len(shown) :].size else ""),
         )
-
-
-def group_ratios(rows: Sequence[Values], caption: str) -> Iterator[Figure]:
-    if rows:
-        labels = [f"{row['by']} {row['level']}" for row in rows]
-        points = Scatter("M-ratio", labels, *([row["m_ratio" + end] for row in rows] for end in ENDS))
-        ideal = Line("Ideal", labels, [1] * len(labels), dashed=True, thin=True, colour="grey")
-        x, y = Axis("Group or condition"), Axis("Group M-ratio", low=0)
-        yield Chart("groups", "M-ratio by group or condition", x, y, [points, ideal], caption=caption)
-
-
-def posteriors(draws: dict[str, Floats]) -> Iterator[Figure]:
-    axes = {"group_m_ratio": Axis("Group M-ratio"), "sigma_log_m_ratio": Axis("SD between people", "log M-ratio")}
-    axes |= {name: Axis(f"Effect of {name[5:-1]}", "log M-ratio") for name in draws if name.startswith("beta[")}
-    axes |= {name: Axis(f"Meta-d′ of {name[7:-1]}", "SD units") for name in draws if name.startswith("meta_d[")}
-    for at, name in enumerate([name for name in axes if name in draws][:6], 1):
-        heights, edges = np.histogram(draws[name], 50, tuple(np.quantile(draws[name], [0.0005, 0.9995])), density=True)
-        bars = Bars("Posterior", (edges[1:] + edges[:-1]) / 2, heights)
-        yield Chart(f"posterior_{at}", f"Posterior: {axes[name].label}", axes[name], Axis("Density"), [bars])

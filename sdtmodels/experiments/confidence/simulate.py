@@ -1,11 +1,12 @@
 """`sdt simulate`: trials from known values, how well they are recovered, and the power of a planned study."""
 
 from collections.abc import Iterator, Sequence
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
+from sdtmodels.experiments.methods import with_methods
 from sdtmodels.metad.counts import Floats
 from sdtmodels.metad.likelihood import fit, fit_batch
 from sdtmodels.metad.simulation import rating_chances
@@ -24,11 +25,14 @@ from workbench import (
     Widget,
     Work,
 )
-from workbench.intervals import welch, wilson
+from workbench.inference import correlation, mean_test
+from workbench.intervals import bounded, mean_interval, welch, wilson
 from workbench.reading import MAX_ROWS
 
 _CHUNK_PEOPLE = 4_000
 _DRAWN = 300
+_TWICE, _CORRELATIONS = ("paired", "correlation"), ("correlation", "covariate")
+_TESTS = {"groups": "Welch's t-test", "paired": "the paired t-test"}
 
 
 class SimulateParameters(Parameters):
@@ -39,27 +43,59 @@ class SimulateParameters(Parameters):
     m_ratio: float = Field(0.8, ge=0, le=2, description="The mean M-ratio")
     m_ratio_sd: float = Field(0.2, ge=0, le=1, description="Its SD between people")
     ratings: int = Field(4, ge=2, le=12, description="Points on the confidence scale")
-    difference: float = Field(0.2, ge=-1, le=1, description="For power: a second group's M-ratio, less the first's")
+    design: Literal["groups", "paired", "correlation", "covariate"] = Field(
+        "groups",
+        description="For power: two groups, two conditions, a correlation of two tasks, or one with a covariate",
+    )
+    difference: float = Field(
+        0.2, ge=-1, le=1, description="The second group's or condition's M-ratio, less the first's"
+    )
+    correlation: float = Field(
+        0.5,
+        ge=-1,
+        le=1,
+        description="Of people's true M-ratios with those in the second condition or task, or the covariate",
+    )
     repeats: int = Field(100, ge=1, le=100_000, description="Simulated studies, for recovery and power")
 
     @model_validator(mode="after")
     def _check_size(self) -> Self:
-        if self.participants * self.trials > MAX_ROWS:
-            raise ValueError(f"Every trial is kept, so --participants × --trials may be at most {MAX_ROWS:,}")
+        if self.participants * self.trials * (2 if self.design in _TWICE else 1) > MAX_ROWS:
+            raise ValueError(
+                f"Every trial is kept, so there may be at most {MAX_ROWS:,}. Lower --participants or --trials"
+            )
+        if self.design in _CORRELATIONS and (self.participants < 4 or not self.m_ratio_sd):
+            raise ValueError("A correlation needs at least 4 --participants, and an --m-ratio-sd above 0")
         return self
 
 
-def _group(params: SimulateParameters, mean: float, rng: np.random.Generator) -> tuple[Floats, Any]:
-    """Each person's true M-ratio, and their counts."""
-    ratios, chances = rng.normal(mean, params.m_ratio_sd, params.participants), []
+def _counts(params: SimulateParameters, ratios: Floats, rng: np.random.Generator) -> Any:
     gaps = np.arange(1 - params.ratings, params.ratings) * 2 / params.ratings
-    for ratio in ratios:
-        chances.append(rating_chances(params.d_prime, params.c, params.d_prime * ratio, params.c * ratio + gaps))
-    return ratios, rng.multinomial([params.trials // 2, params.trials - params.trials // 2], chances)
+    chances = [rating_chances(params.d_prime, params.c, params.d_prime * own, params.c * own + gaps) for own in ratios]
+    return rng.multinomial([params.trials // 2, params.trials - params.trials // 2], chances)
+
+
+def _study(context: Context[SimulateParameters], repeat: int) -> tuple[Floats, Any, Any]:
+    """Each person's true M-ratio and their counts, and the second set of counts, or else the covariate."""
+    params, rng, other = context.params, context.rng(repeat, 0), context.rng(repeat, 1)
+    scores, link = rng.standard_normal(params.participants), 0 if params.design == "groups" else params.correlation
+    truth, second = params.m_ratio + params.m_ratio_sd * scores, other.standard_normal(params.participants)
+    second = link * scores + np.sqrt(1 - link**2) * second
+    if params.design != "covariate":
+        mean = params.m_ratio + params.difference * (params.design != "correlation")
+        second = _counts(params, mean + params.m_ratio_sd * second, other)
+    return truth, _counts(params, truth, rng), second
+
+
+def _test(design: str, first: Floats, second: Floats) -> dict[str, Any]:
+    if design in _CORRELATIONS:
+        return correlation(first, second)
+    return mean_test(second - first) if design == "paired" else welch(second, first)
 
 
 def _sizes(params: SimulateParameters) -> list[int]:
-    return sorted(set(np.linspace(2, params.participants, 10).round().astype(int).tolist()))
+    least = 4 if params.design in _CORRELATIONS else 2
+    return sorted(set(np.linspace(least, params.participants, 10).round().astype(int).tolist()))
 
 
 class SimulateExperiment(Experiment[SimulateParameters]):
@@ -82,30 +118,32 @@ class SimulateExperiment(Experiment[SimulateParameters]):
 
     def compute(self, context: Context[SimulateParameters], chunk: Values) -> Values:
         params, repeats = context.params, range(*chunk["repeats"])
-        found, totals = np.zeros(len(_sizes(params))), np.zeros(5)
+        found, totals, effects = np.zeros(len(_sizes(params))), np.zeros(5), []
         for repeat in repeats:
             context.progress((repeat - repeats.start) / len(repeats))
-            truth, counts = _group(params, params.m_ratio, context.rng(repeat, 0))
-            fits = fit_batch(counts)
-            others = fit_batch(_group(params, params.m_ratio + params.difference, context.rng(repeat, 1))[1]).m_ratio
-            found += [welch(fits.m_ratio[:size], others[:size])["p"] < 0.05 for size in _sizes(params)]
+            truth, counts, second = _study(context, repeat)
+            fits, others = fit_batch(counts), second if params.design == "covariate" else fit_batch(second).m_ratio
+            tests = [_test(params.design, fits.m_ratio[:size], others[:size]) for size in _sizes(params)]
+            found += [test["p"] < 0.05 for test in tests]
+            effects.append(tests[-1]["estimate"])
             errors = (fits.m_ratio - truth)[np.isfinite(fits.m_ratio)]
             covered = ((fits.m_ratio_low < truth) & (truth < fits.m_ratio_high)).sum()
             totals += [len(errors), errors.sum(), (errors**2).sum(), np.isfinite(fits.m_ratio_low).sum(), covered]
-        return {"found": found, "totals": totals}
+        return {"found": found, "totals": totals, "effects": np.array(effects, float)}
 
     def report(self, context: Context[SimulateParameters], pieces: Iterator[Values]) -> Result:
         params, listed = context.params, list(pieces)
         power = np.sum([piece["found"] for piece in listed], axis=0) / params.repeats
         low, high = wilson(power, np.full(len(power), float(params.repeats)))
-        fitted, errors, squares, bounded, covered = np.sum([piece["totals"] for piece in listed], axis=0)
-        truth, counts = _group(params, params.m_ratio, context.rng(0, 0))
+        fitted, errors, squares, intervals, covered = np.sum([piece["totals"] for piece in listed], axis=0)
+        truth, counts, second = _study(context, 0)
         fits = fit_batch(counts)
         summary = {
             "bias": errors / fitted if fitted else np.nan,
             "rms_error": (squares / fitted) ** 0.5 if fitted else np.nan,
-            "coverage": covered / bounded if bounded else np.nan,
+            "coverage": covered / intervals if intervals else np.nan,
             "not_estimable": 1 - fitted / (params.participants * params.repeats),
+            **bounded("mean_effect", *mean_interval(np.concatenate([piece.get("effects", []) for piece in listed]))),
             **{"power": power[-1], "power_low": low[-1], "power_high": high[-1]},
         }
         people = {"participant": np.arange(1, len(truth) + 1), "true_m_ratio": truth}
@@ -118,8 +156,9 @@ class SimulateExperiment(Experiment[SimulateParameters]):
             Scatter("Estimate", truth[:_DRAWN], *estimates),
             Line("Truth", ends, ends, dashed=True, colour="grey"),
         ]
+        test = _TESTS.get(params.design, "the test of Pearson's r")
         curve = [Line("Power", _sizes(params), power, markers=True), Band("Power", _sizes(params), low, high)]
-        return Result(
+        result = Result(
             _headline(params, summary),
             summary=summary,
             tables=[
@@ -127,7 +166,7 @@ class SimulateExperiment(Experiment[SimulateParameters]):
                 Table("participants", people, caption="The first simulated study's people, and their fits."),
                 Table(
                     "trials",
-                    _trials(counts, context.rng(0, 2)),
+                    _whole_study(params.design, counts, second, context.rng(0, 2)),
                     caption="Its trials, simulated. `sdt metad` reads them.",
                 ),
             ],
@@ -143,7 +182,7 @@ class SimulateExperiment(Experiment[SimulateParameters]):
                 Chart(
                     "power",
                     "Power",
-                    Axis("Participants", "in each group", whole=True),
+                    Axis("Participants", "in each group" if params.design == "groups" else "in all", whole=True),
                     Axis("Power", low=0, high=1),
                     curve,
                     caption="With 95% intervals.",
@@ -151,21 +190,51 @@ class SimulateExperiment(Experiment[SimulateParameters]):
             ],
             notes=[
                 "All data are simulated. People differ only in M-ratio, and their rating thresholds are evenly spaced.",
-                "Power is that of Welch's t-test, at 5%, on maximum-likelihood M-ratios with the relative criterion.",
+                f"Power is that of {test}, at 5%, on maximum-likelihood M-ratios with the relative criterion.",
             ],
         )
+        effect = f"a difference of {params.difference:g}" if params.design in _TESTS else ""
+        linked = f"a true correlation of {params.correlation:g}" if params.design != "groups" else ""
+        return with_methods(
+            result,
+            f"For power, we simulated {params.repeats:,} studies of {_whom(params)}, with {params.trials:,} trials "
+            f"for each fit, {params.ratings} ratings, d′ = {params.d_prime:g} and c = {params.c:g}. M-ratios were "
+            f"normal, with a mean of {params.m_ratio:g}, an SD of {params.m_ratio_sd:g}, and "
+            f"{' and '.join(filter(None, [effect, linked]))}.",
+            f"They were fitted by maximum likelihood (Maniscalco & Lau, 2012), and {test} was two-sided at 5%.",
+        )
+
+
+def _whom(params: SimulateParameters) -> str:
+    if params.design == "groups":
+        return f"two groups of {params.participants:,}"
+    task = {"paired": "in two conditions", "correlation": "in two tasks", "covariate": "with a covariate"}[
+        params.design
+    ]
+    return f"{params.participants:,} people {task}"
 
 
 def _headline(params: SimulateParameters, summary: dict[str, Any]) -> str:
     if np.isnan(summary["bias"]):
         return f"With {params.trials:,} trials, no simulated person's M-ratio could be estimated."
     lost = f", and {summary['not_estimable']:.0%} have no estimate" if summary["not_estimable"] >= 0.005 else ""
+    effect = f"a difference of {params.difference:g}"
+    if params.design in _CORRELATIONS:
+        effect = f"a true correlation of {params.correlation:g}, which noise makes {summary['mean_effect']:.2f},"
     return (
         f"With {params.trials:,} trials, a person's M-ratio has an error of {summary['rms_error']:.2f} (RMS; bias "
-        f"{summary['bias']:+.2f}){lost}. Two groups of {params.participants:,} show a difference of "
-        f"{params.difference:g} in {summary['power']:.0%} of studies (95% interval {summary['power_low']:.0%} to "
-        f"{summary['power_high']:.0%})."
+        f"{summary['bias']:+.2f}){lost}. {_whom(params).capitalize()} show {effect} in {summary['power']:.0%} of "
+        f"studies (95% interval {summary['power_low']:.0%} to {summary['power_high']:.0%})."
     )
+
+
+def _whole_study(design: str, counts: Any, second: Any, rng: np.random.Generator) -> dict[str, Any]:
+    first = _trials(counts, rng)
+    if design in _TWICE:
+        other = _trials(second, rng)
+        both = {name: np.r_[first[name], other[name]] for name in first}
+        return both | {"condition" if design == "paired" else "task": np.repeat(["a", "b"], len(other["stimulus"]))}
+    return first | ({"covariate": second[first["participant"] - 1]} if design == "covariate" else {})
 
 
 def _trials(counts: Any, rng: np.random.Generator) -> dict[str, Any]:

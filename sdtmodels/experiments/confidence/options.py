@@ -1,24 +1,20 @@
-"""The parameters and the example with which the meta-d′ experiments read a file."""
+"""The parameters and the example with which the confidence experiments read a file."""
 
-from collections.abc import Sequence
 from functools import cache
-from typing import Annotated, Any
+from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field
 
+from sdtmodels.metad.files.ratings import MAX_RATINGS
 from sdtmodels.metad.simulation import rating_chances
-from sdtmodels.metad.trials import MAX_RATINGS, ROLES, Reading, Tables, read_tables
-from workbench import (
-    READING,
-    File,
-    InputFile,
-    ReadingParameters,
-    Submission,
-    Widget,
-)
+from workbench import READING, File, InputFile, ReadingParameters, Widget
+from workbench.reading import fold
 
+DESIGN = Widget(group="Design")
+_EXCLUDING = Widget(group="Exclusions")
 _ColumnName = Annotated[str | None, Widget(group="Which column is which")]
+Difficulty = Annotated[str | None, Field(description="A column of levels of difficulty, each of which gets its own d′")]
 
 
 @cache
@@ -38,7 +34,19 @@ class ConfidenceFileParameters(ReadingParameters):
         None, description="Trials, or counts of them: participant, stimulus, response and confidence"
     )
     by: list[str] = Field([], description="Columns that divide the trials into conditions or groups")
-    where: list[str] = Field([], description="Keep only rows with COLUMN=VALUE or COLUMN!=VALUE; | means or")
+    covariates_file: Annotated[str | None, File(), DESIGN] = Field(
+        None, description="A row for each participant, with columns for --by, --covariates or --where"
+    )
+    where: Annotated[list[str], Widget(group=_EXCLUDING.group, repeatable=True)] = Field(
+        [], description="Keep only rows with COLUMN=VALUE, COLUMN!=VALUE or, say, rt>=0.2; | means or"
+    )
+    min_accuracy: Annotated[float | None, _EXCLUDING] = Field(None, ge=0, le=1, description="The least share right")
+    max_accuracy: Annotated[float | None, _EXCLUDING] = Field(None, ge=0, le=1, description="The greatest share right")
+    min_d_prime: Annotated[float | None, _EXCLUDING] = Field(None, description="The least d′")
+    min_trials: Annotated[int | None, _EXCLUDING] = Field(None, ge=1, description="The fewest usable trials")
+    exclude: Annotated[Literal["participant", "condition"], _EXCLUDING] = Field(
+        "participant", description="What is left out when one of a person's conditions is past a limit"
+    )
     bins: int | None = Field(
         None, ge=2, le=MAX_RATINGS, description="Quantile bins for each person. By default 4, for over 12 values"
     )
@@ -61,9 +69,20 @@ class ConfidenceFileParameters(ReadingParameters):
     accuracy_column: _ColumnName = Field(None, description="The column that says if an answer was right, or none")
     count_column: _ColumnName = Field(None, description="The column of how many trials a row stands for, or none")
 
+    @property
+    def factors(self) -> list[str]:
+        return self.by
 
-def resolve_tables(submission: Submission[Any], by: Sequence[str]) -> Tables:
-    params = submission.params.model_dump() | {"by": by}
-    columns = {role: params[f"{role}_column"] for role in ROLES if params[f"{role}_column"]}
-    how = Reading(columns=columns, **{name: params[name] for name in vars(Reading()) if name in params})
-    return read_tables(submission.files["file"], how, submission.notes)
+
+class DesignParameters(ConfidenceFileParameters):
+    covariates: Annotated[list[str], DESIGN] = Field([], description="Numeric columns that may go with metacognition")
+    contrast: Annotated[list[str], Widget(group=DESIGN.group, repeatable=True)] = Field(
+        [], description="Weights on sorted levels, as in 'dose: -1 0 1' or 'task*drug: 1 -1 0 0'. By default, pairs"
+    )
+    correlate: Annotated[str | None, DESIGN] = Field(
+        None, description="A column, such as the task, between whose levels people's results are correlated"
+    )
+
+    @property
+    def factors(self) -> list[str]:
+        return self.by + ([self.correlate] if self.correlate and fold(self.correlate) not in map(fold, self.by) else [])

@@ -1,0 +1,70 @@
+"""Meta-noise (Shekhar and Rahnev, 2021) and meta-uncertainty (Boundy-Singer and others, 2023): lognormal thresholds."""
+
+import numpy as np
+
+from sdtmodels.confidence.catalogue import SIGNS, as_table, even_grid, lognormal_beyond
+from sdtmodels.confidence.deviance import maximise
+from sdtmodels.metad.counts import Floats
+
+BOUNDS = {"meta_noise": (0, 5), "meta_uncertainty": (0.01, 5)}
+_STARTS = (0.2, 1.0, 2.5)  # low, middle and high noise
+_GUESSES = 1e-5
+_GRID = even_grid(241)
+
+
+def _chances(d: Floats, c: Floats, distances: Floats, sigma: Floats, grid: tuple[Floats, Floats]) -> Floats:
+    """[point, stimulus, 2K], from distances as [point, answer, threshold]."""
+    from scipy.special import ndtr
+
+    margin = ((d[:, None] * SIGNS / 2 - c[:, None])[..., None] * SIGNS)[..., None]
+    return as_table(ndtr(margin), lognormal_beyond(margin, distances[:, None], sigma[:, None, None, None], grid))
+
+
+def _without_noise(padded: Floats) -> tuple[float, float, Floats]:
+    """d′, c, and each answer's thresholds as distances from c."""
+    from scipy.special import ndtri
+
+    z, middle = ndtri(padded.cumsum(axis=1)[:, :-1] / padded.sum(axis=1, keepdims=True)), padded.shape[1] // 2 - 1
+    cuts = z.mean(axis=0)
+    return (
+        z[0, middle] - z[1, middle],
+        cuts[middle],
+        abs(np.array([cuts[middle - 1 :: -1], cuts[middle + 1 :]]) - cuts[middle]),
+    )
+
+
+def meta_noise(padded: Floats) -> float:
+    """d′ and c are held at their estimates. It is sought as σ², with each answer's log thresholds and their steps."""
+    d, c, distances = _without_noise(padded)
+    free = distances.shape[1]
+    low, high = (
+        np.r_[own, np.tile([first, *[step] * (free - 1)], 2)] for own, first, step in ((0, -40, 0), (25, 30, 30))
+    )
+
+    def chances(x: Floats) -> Floats:
+        cuts = np.exp(x[:, 1:].reshape(len(x), 2, free).cumsum(axis=2))
+        return _chances(np.full(len(x), d), np.full(len(x), c), cuts, np.sqrt(x[:, 0]), _GRID)
+
+    steps = np.diff(np.log(distances), prepend=0).ravel()
+    tops = [
+        maximise(chances, padded, np.r_[sigma**2, steps * np.hypot(1, sigma / 2)], (low, high)) for sigma in _STARTS
+    ]
+    return float(np.sqrt(max(tops, key=lambda top: top.height).x[0]))
+
+
+def meta_uncertainty(counts: Floats) -> float:
+    """It is sought as s², with d, c and the steps of the thresholds that both answers share."""
+    from scipy.special import ndtri
+
+    d, c, distances = _without_noise(counts + 1 / counts.shape[1])
+    free, quantiles = distances.shape[1], (ndtri(np.arange(0.005, 1, 0.01)), np.full(100, 0.01))
+    low, high = np.r_[0.01**2, 0, -10, [0] * free], np.r_[25, 10, 10, [5] * free].astype(float)
+
+    def chances(x: Floats) -> Floats:
+        cuts = (x[:, 3:].cumsum(axis=1) / np.sqrt(1 + x[:, :1]))[:, None]
+        plain = _chances(x[:, 1], x[:, 2], cuts, np.sqrt(np.log1p(x[:, 0])), quantiles)
+        return np.asarray((1 - _GUESSES) * plain + _GUESSES / counts.shape[1])
+
+    steps = np.diff(distances.mean(axis=0), prepend=0)
+    tops = [maximise(chances, counts, np.r_[s**2, d, c, steps * np.hypot(1, s)], (low, high)) for s in _STARTS]
+    return float(np.sqrt(max(tops, key=lambda top: top.height).x[0]))

@@ -1,0 +1,1 @@
+"""A confidence study's file: its codes, its exclusions, and what in it could mislead."""

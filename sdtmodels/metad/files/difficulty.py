@@ -1,0 +1,103 @@
+"""Levels of difficulty: those that the user names, and those that an unused column gives away.
+
+Confidence tells easy trials from hard ones, so pooling them passes for metacognition (Rahnev and Fleming, 2019).
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from sdtmodels.metad.counts import Codes, bins_by_person
+from sdtmodels.metad.difficulty import fit_shared
+from sdtmodels.metad.files.coded import Trials
+from sdtmodels.metad.likelihood import fit_batch
+from workbench import Data, InputError
+from workbench.reading import coded_as_written, listed, number_of
+
+_LOOKED_AT = 60_000  # rows, in the search
+MAX_LEVELS = 12
+BINS = 4  # for a column with more values
+_ALPHA = 1e-3
+_SMALL, _A_COPY = 0.008, 0.7  # shares of the variance of accuracy. The first is an SD of about 0.25 in d′
+_OUTCOME = re.compile(
+    r"(?i:conf(?!ig|lict)|rating|react|latenc|time|onset|started|stopped|date)|(?<![a-z])(?:rt|RT|Rt)(?![a-z])|[a-z]RT"
+)
+
+
+def may_be_set(column: str) -> bool:
+    """Whether the experimenter may have set it. Times and ratings go with accuracy too, but as its effects."""
+    return not _OUTCOME.search(column)
+
+
+def _levels(data: Data, key: str, trials: Trials, split: float | None) -> tuple[Codes, list[str]] | None:
+    """Each row's level, or -1, and their names. A column of many different words has none."""
+    codes, labels = coded_as_written(data, key)
+    values = np.array([*map(number_of, labels), None], float) - (split or 0) * (key == "stimulus")
+    if np.isnan(values[:-1]).any():
+        return (codes, labels) if len(labels) <= MAX_LEVELS else None
+    known = codes >= 0
+    signed = known & (values[codes] != 0) & (trials.stimulus >= 0)
+    if signed.any() and abs(np.mean((values[codes] > 0) == trials.stimulus, where=signed) - 0.5) > 0.45:
+        values = np.round(abs(values), 12)  # its sign is the stimulus, and its size the difficulty
+    if len(distinct := np.unique(values[:-1])) <= MAX_LEVELS:
+        return np.where(known, np.searchsorted(distinct, values)[codes], -1), [f"{value:.12g}" for value in distinct]
+    level = np.full(len(codes), -1)
+    level[known] = bins_by_person(values[codes[known]], trials.person[known], trials.weights[known], BINS)
+    return level, [f"quarter {at + 1}" for at in range(BINS)]
+
+
+def named_levels(data: Data, trials: Trials, column: str, split: float | None) -> dict[str, Any]:
+    if (found := _levels(data, data.role_of(column), trials, split)) is None:
+        raise InputError(f"--difficulty {column}: it must hold numbers, or up to {MAX_LEVELS} labels.")
+    own = " of each person's own values" if found[1][0] == "quarter 1" else ""
+    data.notes.append(f"{data.name}: the levels of difficulty are {listed(found[1])}{own}.")
+    return trials.by_level(*found)
+
+
+def _explained(trials: Trials, level: Codes) -> float:
+    """The share of the variance of accuracy, within a table and stimulus, that the levels clearly explain."""
+    from scipy.special import chdtrc
+
+    strata, size = 2 * (trials.table.max() + 1), level.max() + 1
+    cell = (2 * trials.table + trials.stimulus) * size + level
+    number, right = (trials.total(cell, own, strata, size) for own in (1, trials.correct))
+    varied = right.any(axis=1) & (right < number).any(axis=1)
+    number, right = number[varied], right[varied]
+    share = (right.sum(axis=1) / number.sum(axis=1))[:, None]
+    chi_squared = ((right - number * share) ** 2 / np.maximum(number * share * (1 - share), 1e-12)).sum()
+    degrees = ((number > 0).sum(axis=1) - 1).sum()
+    means = np.bincount(level, trials.confidence) / np.maximum(np.bincount(level), 1)
+    a_rating = np.var(trials.confidence - means[level]) < 0.2 * np.var(trials.confidence)
+    clear = degrees and chdtrc(degrees, chi_squared) < _ALPHA and not a_rating
+    return float((chi_squared - degrees) / number.sum()) if clear else 0.0
+
+
+def pooled_levels(data: Data, trials: Trials, filtered: Sequence[str], split: float | None, mend: str) -> Iterator[str]:
+    """A warning, with the M-ratio both ways, if a column that is unused, or only `filtered`, predicts accuracy."""
+    keys = {**data.spare, **{name: data.role_of(name) for name in filtered if may_be_set(name)}}
+    keys |= {} if split is None else {data.headers["stimulus"]: "stimulus"}
+    first = max((np.bincount(trials.table).cumsum() <= _LOOKED_AT).sum(), 1)
+    rows = np.flatnonzero((trials.table < first) & (trials.stimulus >= 0))[:_LOOKED_AT]
+    data, trials, suspects = data.take(rows), trials.take(rows), {}
+    for name, key in keys.items() if len(rows) else ():
+        if (found := _levels(data, key, trials, split)) and len(found[1]) > 1:
+            known, level = trials.take(found[0] >= 0), found[0][found[0] >= 0]
+            if _SMALL < (share := _explained(known, level)) < _A_COPY:
+                suspects[name] = share, known, level
+    if not suspects:
+        return
+    name, *others = sorted(suspects, key=lambda own: -suspects[own][0])
+    _, known, level = suspects[name]
+    levels, size = known.by_level(level, [""] * MAX_LEVELS), known.table.max() + 1
+    pooled = fit_batch(known.counts(known.table, size)).m_ratio
+    apart = fit_shared(levels["counts"], levels["table"], size, "relative", None).m_ratio
+    parts = [
+        f"Warning: column '{name}' predicts a person's accuracy. If it is a level, task or condition, pooling over it "
+        "can inflate the M-ratio and the other measures."
+    ]
+    if (both := np.isfinite(pooled + apart)).any():
+        medians = np.median(pooled[both]), np.median(apart[both])
+        parts.append("The median M-ratio is {:.2f} pooled, and {:.2f} by its levels.".format(*medians))
+    yield " ".join([*parts, mend.format(name), *[f"Accuracy also goes with {listed(others)}."] * bool(others)])

@@ -1,0 +1,69 @@
+"""A file's confidence: as numbers, as ratings on a scale, and as probabilities."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from sdtmodels.metad.counts import Codes, Floats, bins_by_person
+from sdtmodels.metad.files.answers import MAX_STRAYS
+from workbench import Data, InputError
+from workbench.reading import canonical, coded, listed
+
+MAX_RATINGS = 12  # a scale with more values is binned
+DEFAULT_BINS = 4
+
+
+def drop_stray_confidences(data: Data) -> None:
+    codes, labels = data.labels("confidence")
+    words = [at for at, label in enumerate(labels) if label[0].isalpha()]
+    stray = np.isin(codes, words)
+    if stray.mean() > MAX_STRAYS:
+        raise InputError(
+            f"{data.name} gives confidence in words: {listed([labels[at] for at in words])}. "
+            "Give --confidence-order with all of them, from least to most confident."
+        )
+    data.drop(stray, f"with a stray confidence ({listed([labels[at] for at in words])})")
+
+
+def read_confidence(data: Data, order: Sequence[str] | None) -> Floats:
+    if order is None:
+        return data.numbers("confidence")
+    codes, labels = coded(data, "confidence")
+    wanted = list(map(canonical, order))
+    if (left_out := [label for label in labels if label not in wanted]) or len(set(wanted)) < len(wanted):
+        raise InputError(
+            f"--confidence-order must name each of {listed(labels)} once. It lacks {listed(left_out) or 'none'}."
+        )
+    data.notes.append(f"{data.name}: ranked confidence as {listed(wanted)}, from 1 upwards.")
+    return np.array([wanted.index(label) + 1.0 for label in labels]).take(codes)
+
+
+def read_ratings(data: Data, confidence: Floats, person: Codes, weights: Floats, bins: int | None) -> tuple[Codes, int]:
+    """Ratings from 0, and how many there are."""
+    scale = np.unique(confidence)
+    if bins is None and len(scale) <= MAX_RATINGS:
+        if (scale == np.rint(scale)).all() and scale[-1] - scale[0] < MAX_RATINGS:
+            scale = np.arange(scale[0], scale[-1] + 1)  # a rating that nobody used is still on the scale
+        data.notes.append(f"{data.name}: the confidence scale is {', '.join(f'{value:g}' for value in scale)}.")
+        return np.searchsorted(scale, confidence), max(len(scale), 2)
+    bins = bins or DEFAULT_BINS
+    data.notes.append(
+        f"{data.name}: cut each person's confidence ({scale[0]:g} to {scale[-1]:g}) into {bins} bins at their own "
+        "quantiles, keeping equal values together."
+    )
+    return bins_by_person(confidence, person, weights, bins), bins
+
+
+def read_probabilities(data: Data, confidence: Floats, certainty: float | None, ranked: bool) -> Floats | None:
+    low, high = confidence.min(), confidence.max()
+    if certainty is None and not ranked and low >= 0 and len(np.unique(confidence)) > 2:
+        certainty = 1 if high <= 1 else 100 if 90 <= high <= 100 else None
+    if certainty is None:
+        return None
+    if low < 0 or high > certainty:
+        raise InputError(f"--certainty {certainty:g}: the file's confidence runs from {low:g} to {high:g}.")
+    data.notes.append(
+        f"The Brier score and calibration take confidence / {certainty:g} as the stated chance of being right. "
+        "Ignore them if the scale did not mean that."
+    )
+    return np.asarray(confidence / certainty)

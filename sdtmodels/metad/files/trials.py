@@ -1,0 +1,201 @@
+"""Read a confidence study into count tables, one for each participant and condition."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from sdtmodels.metad.counts import Codes, Floats
+from sdtmodels.metad.files import cautions, difficulty
+from sdtmodels.metad.files.answers import read_answers_by_cell
+from sdtmodels.metad.files.coded import Trials
+from sdtmodels.metad.files.exclusions import BY_RULE, Limits, exclusions_table
+from sdtmodels.metad.files.filters import Filter
+from sdtmodels.metad.files.people_file import attach_people, read_people
+from sdtmodels.metad.files.ratings import drop_stray_confidences, read_confidence, read_probabilities, read_ratings
+from sdtmodels.metad.files.vectors import VECTORS, unfold
+from sdtmodels.metad.likelihood import fit_batch
+from workbench import Column, Data, InputError, read_table
+from workbench.reading import PARTICIPANT, Source, trial_counts
+
+MAX_TABLES = 100_000
+ROLES = {
+    "confidence": ("conf", "rating", "confidence rating"),
+    "participant": PARTICIPANT,
+    "stimulus": ("stim", "stimuli", "signal"),
+    "response": ("resp", "responses", "answer", "choice"),
+    "accuracy": ("correct", "acc", "is correct"),
+    "count": ("counts",),
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading(Limits):
+    """How to read a file where it does not speak for itself."""
+
+    columns: Mapping[str, str] = field(default_factory=dict)  # by role; "none" leaves a role out
+    by: Sequence[str] = ()
+    covariates: Sequence[str] = ()
+    covariates_file: "Source | None" = None
+    where: Sequence[str] = ()
+    difficulty: str | None = None
+    bins: int | None = None
+    confidence_order: Sequence[str] | None = None
+    response_order: Sequence[str] | None = None
+    stimulus_split: float | None = None
+    certainty: float | None = None  # the confidence that means a probability of 1
+    sheet: str | None = None
+    decimal: Any = None
+    encoding: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Tables:
+    """Runs store these fields, so each one that release 0.1.0 lacked has a default."""
+
+    groups: dict[str, list[str]]  # the participant, conditions and covariates of each table
+    by_correctness: Floats  # [table, (wrong, right), rating]
+    counts: Floats | None  # [table, stimulus, 2K], if the task has two classes. They are 0 where a condition has not
+    why_not_two: str
+    confidence_sums: Floats  # [table, (sum, sum of squares)] of the file's own values
+    brier_sums: Floats | None  # likewise, of squared errors, if confidence is a probability
+    calibration: Floats | None  # [tenth, (trials, summed probability, right answers)], over everyone
+    levels: dict[str, Any] | None = None  # the `counts` of each level of difficulty, with its `table` and `label`
+    odd_trials: dict[str, Any] | None = None  # `counts` and `by_correctness` of each table's 1st, 3rd, 5th … trials
+    exclusions: dict[str, Any] | None = None
+    binned: bool = False
+
+    def label(self, table: Any, names: Sequence[str]) -> str:
+        return " · ".join(self.groups[name][table] for name in ("participant", *names))
+
+
+def read_tables(source: Source, how: Reading, notes: list[str], *, halves: bool = False, mend: str = "") -> Tables:
+    """With `halves`, there are `odd_trials` too. `mend` is the advice on a column of difficulty, which is `{0}`."""
+    filters = [Filter.parse(text) for text in how.where]
+    levelled = [how.difficulty] if how.difficulty else []
+    data = _read(source, how, [*how.by, *how.covariates, *levelled, *(own.column for own in filters)])
+    for own in filters:
+        own.apply(data)
+    keys = {"participant": "participant"} if "participant" in data else {}
+    keys |= {name: data.role_of(name) for name in (*how.by, *how.covariates)}
+    data.drop_missing("confidence", *keys.values(), *map(data.role_of, levelled), *["count"] * ("count" in data))
+    if how.confidence_order is None:
+        drop_stray_confidences(data)
+    data.notes += cautions.second_task(
+        data, {role: ROLES[role] for role in ROLES if role not in ("participant", "count")}
+    )
+    data, answers = read_answers_by_cell(data, how.by, how.response_order, how.stimulus_split)
+
+    weights = trial_counts(data, "count") if "count" in data else np.ones(len(data))
+    table, groups, person = _groups(data, keys, how.by)
+    confidence = read_confidence(data, how.confidence_order)
+    rating, ratings = read_ratings(data, confidence, person, weights, how.bins)
+    stimulus = np.full(len(data), -1) if answers.stimulus is None else answers.stimulus
+    trials = Trials(table, person, stimulus, answers.correct, weights, confidence, rating, ratings)
+    trials, groups, by_rule = _within_limits(data, trials, groups, how)
+    size, two_classes = len(groups["participant"]), answers.stimulus is not None
+
+    def sums(values: Floats) -> Floats:
+        return np.column_stack([trials.total(trials.table, values**power, size) for power in (1, 2)])
+
+    brier = calibration = levels = odd_trials = None
+    if (chance := read_probabilities(data, trials.confidence, how.certainty, bool(how.confidence_order))) is not None:
+        brier, tenth = sums((chance - trials.correct) ** 2), np.minimum(chance * 10 + 1e-9, 9).astype(int)
+        calibration = np.column_stack([trials.total(tenth, part, 10) for part in (1, chance, trials.correct)])
+    if how.difficulty and not two_classes:
+        raise InputError(f"--difficulty is for meta-d′ and its rivals, and {answers.why_not_two}. Give --by instead.")
+    if how.difficulty:
+        levels = difficulty.named_levels(data, trials, how.difficulty, how.stimulus_split)
+    elif two_classes:
+        filtered, mend = [own.column for own in filters], mend or "Give --difficulty '{0}', or --by '{0}'."
+        data.notes += difficulty.pooled_levels(data, trials, filtered, how.stimulus_split, mend)
+    if halves and "count" not in data:
+        odd = trials.odd()
+        odd_trials = {"counts": odd.counts(odd.table, size), "by_correctness": odd.by_correctness(size)}
+    left: dict[str, float] = {}
+    for name, number in zip(groups["participant"], trials.total(trials.table, 1, size), strict=True):
+        left[name] = left.get(name, 0) + number
+    notes += dict.fromkeys([*data.notes, *cautions.marked_rows(data)])
+    return Tables(
+        groups=groups,
+        by_correctness=trials.by_correctness(size),
+        counts=trials.counts(trials.table, size) if two_classes else None,
+        why_not_two=answers.why_not_two,
+        confidence_sums=sums(trials.confidence),
+        brier_sums=brier,
+        calibration=calibration,
+        levels=levels,
+        odd_trials=odd_trials,
+        exclusions=exclusions_table(data, left, by_rule),
+        binned=bool(how.bins) or len(np.unique(confidence)) > ratings,
+    )
+
+
+def _read(source: Source, how: Reading, extra: Sequence[str]) -> Data:
+    if unknown := set(how.columns) - set(ROLES):
+        raise InputError(f"'{min(unknown)}' is not a role. The roles are {', '.join(ROLES)}.")
+    columns = [
+        Column(role, names, required=role == "confidence", chosen=how.columns.get(role), flag=f"--{role}-column")
+        for role, names in ROLES.items()
+        if how.columns.get(role) != "none" or role == "confidence"
+    ]
+    options: dict[str, Any] = {"decimal": how.decimal, "encoding": how.encoding}
+    people, theirs = (None, {}) if how.covariates_file is None else read_people(how.covariates_file, extra, **options)
+    options |= {"also": (extra := [name for name in extra if name not in theirs]), "sheet": how.sheet}
+    try:
+        data = read_table(source, columns, spare=difficulty.may_be_set, **options)
+    except InputError as as_trials:
+        named = [column for column in columns if column.role == "participant"]
+        try:
+            vectors = read_table(source, [*map(Column, VECTORS), *named], **options)
+        except InputError:
+            raise as_trials from None
+        data = unfold(vectors, extra)
+    if people is not None:
+        attach_people(data, people, theirs)
+    return data
+
+
+def _groups(data: Data, keys: Mapping[str, str], by: Sequence[str]) -> tuple[Codes, dict[str, list[str]], Codes]:
+    """Each row's table, the tables' labels, and each row's participant."""
+    labelled = {name: data.labels(role) for name, role in keys.items()}
+    if "participant" not in labelled:
+        labelled = {"participant": (np.zeros(len(data), np.int64), ["all"])} | labelled
+        data.notes.append(f"{data.name} has no participant column, so it was read as one person's.")
+    group, size = np.zeros(len(data), np.int64), 0
+    for name, (codes, labels) in labelled.items():
+        _, first, group = np.unique(group * len(labels) + codes, return_index=True, return_inverse=True)
+        if name not in ("participant", *by) and len(first) > size:
+            raise InputError(
+                f"--covariates {name}: it must have one value for each person and condition. Give a varying one to "
+                "--by."
+            )
+        size = len(first)
+    if size > MAX_TABLES:
+        raise InputError(f"That makes {size:,} groups, over the limit of {MAX_TABLES:,}. Check --by.")
+    groups = {name: [labels[code] for code in codes[first]] for name, (codes, labels) in labelled.items()}
+    return group, groups, labelled["participant"][0]
+
+
+def _within_limits(
+    data: Data, trials: Trials, groups: dict[str, list[str]], how: Reading
+) -> tuple[Trials, dict[str, list[str]], list[tuple[str, str, float]]]:
+    if not list(how.rules()):
+        return trials, groups, []
+    size = len(groups["participant"])
+    number, right = (trials.total(trials.table, values, size) for values in (1, trials.correct))
+    d_prime = fit_batch(trials.counts(trials.table, size)).d_prime
+    if how.min_d_prime is not None and (trials.stimulus < 0).any():
+        raise InputError("--min-d-prime needs a task with two classes. Give --min-accuracy.")
+    measures = {"trials": number, "accuracy": right / np.maximum(number, 1), "d′": np.nan_to_num(d_prime)}
+    conditions = [", ".join(f"{name} {groups[name][at]}" for name in how.by) for at in range(size)]
+    failed = how.failures(measures, np.unique(groups["participant"], return_inverse=True)[1], conditions)
+    kept = ~np.isin(np.arange(size), list(failed))
+    data.drop(~kept[trials.table], BY_RULE)
+    trials = trials.take(kept[trials.table])
+    return (
+        replace(trials, table=(kept.cumsum() - 1)[trials.table]),
+        {name: [labels[at] for at in np.flatnonzero(kept)] for name, labels in groups.items()},
+        [(groups["participant"][at], reason, number[at]) for at, reason in failed.items()],
+    )

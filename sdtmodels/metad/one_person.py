@@ -1,0 +1,43 @@
+"""HMeta-d's model of one person (Fleming, 2017)."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from sdtmodels.metad.counts import Floats
+from sdtmodels.metad.likelihood import Rule
+from sdtmodels.metad.sides import Sides
+
+WARM_UP = 1_000
+_SLICE = 100  # sweeps between calls to `progress`
+
+
+def run_alone(
+    counts: Floats,
+    criterion: Rule,
+    draws: int,
+    rng: np.random.Generator,
+    resume: Sequence[Floats] | None = None,
+    progress: Callable[[float], None] = lambda share: None,
+) -> dict[str, Any]:
+    """A stretch of a chain, with `levels` as [draw, table] of meta-d′. Pass its `state` as `resume` to carry on."""
+    from sdtmodels.metad.kernel.one_person import advance
+
+    sides, ratings, kept = Sides.of(counts), counts.shape[2] // 2, []
+    if resume is None:  # scattered, so that R-hat can tell if the chains have not met
+        meta_d = rng.normal(sides.d_prime[::2], 0.7)
+        gaps = np.arange(ratings) * rng.uniform(1, 2.5, (len(sides.cuts), 1)) / ratings
+    state = [*map(np.array, resume or (meta_d, gaps, np.full(len(meta_d), 0.2), np.full(gaps.size, 0.2)))]
+    arguments: Any = sides.counts, sides.d_prime, sides.cuts, criterion == "relative", *state
+    for done in range(0 if resume else -WARM_UP, draws, _SLICE):
+        progress(max(done, 0) / draws)
+        out, rate = np.empty((min(_SLICE, draws - done), len(counts))), 0.2 if done < -WARM_UP // 2 else 0.03
+        advance(*arguments, rng=rng, rate=rate * (done < 0), draws=out)  # type: ignore[misc]
+        kept += [out] * (done >= 0)
+    return {"state": state, "levels": np.vstack(kept)}
+
+
+def unusable_alone(problem: str | None) -> str | None:
+    """The prior keeps a fit off the bound, but it cannot make up for ratings that say nothing."""
+    return None if problem is None or problem.startswith("the fit") else problem
