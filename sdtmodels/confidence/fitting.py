@@ -78,11 +78,14 @@ class Problem(Posterior):
             low += width * (shares > wanted)
         return np.hstack([d, c, np.diff(low[0], prepend=0).ravel(), own])
 
-    def climb_likelihood(self, simpler: Mapping[str, "Problem"], trials: float) -> Fit:
-        """From thresholds that match the ratings, and from the best fit of the model that this one contains."""
+    def _starts(self) -> list[Floats]:
         sides = Sides.of(self.counts + 0.01, 0)
         d, c = sides.d_prime[::2].clip(0.05), float(np.average(sides.cuts[1::2], weights=self.counts.sum(axis=(1, 2))))
-        starts = [self._matched(d, c, own) for own in product(*(own.starts for own in self.model.own.values()))]
+        return [self._matched(d, c, own) for own in product(*(own.starts for own in self.model.own.values()))]
+
+    def climb_likelihood(self, simpler: Mapping[str, "Problem"], trials: float, near: Floats | None = None) -> Fit:
+        """From `near`, or else thresholds that match the ratings, and from the fit of the model that this contains."""
+        starts = self._starts() if near is None else [near]
         if self.model.contains:
             inner = simpler[self.model.contains].best
             starts.append(np.r_[inner, self._bounds[0, len(inner) :]])
@@ -122,15 +125,18 @@ class Problem(Posterior):
         return [Mode(top.x, float(self.log_joint(top.x[None])[0]), top.information)]
 
 
-def solve(counts: Floats, models: Sequence[str], padding: float | None) -> dict[str, tuple[Problem, Fit]]:
-    """Each of the nine that is named, with those that it contains."""
-    padded, found = counts + (1 / counts.shape[2] if padding is None else padding), dict[str, tuple[Problem, Fit]]()
+Solved = dict[str, tuple[Problem, Fit]]
+
+
+def solve(counts: Floats, models: Sequence[str], padding: float | None, near: Solved | None = None) -> Solved:
+    """Each of the nine that is named, with those that it contains. `near` are their fits with another padding."""
+    padded, found = counts + (1 / counts.shape[2] if padding is None else padding), Solved()
 
     def add(name: str | None) -> None:
         if name and name not in found:
             add(CATALOGUE[name].contains)
-            problem = Problem(name, padded)
-            found[name] = problem, problem.climb_likelihood({key: own[0] for key, own in found.items()}, counts.sum())
+            problem, simpler = Problem(name, padded), {key: own[0] for key, own in found.items()}
+            found[name] = problem, problem.climb_likelihood(simpler, counts.sum(), near[name][0].best if near else None)
 
     for name in models:
         add(name)

@@ -126,3 +126,14 @@ def test_sampled_evidence_and_recovery_tell_two_models_apart():
     m = found["parameters"].query("parameter == 'm'")
     assert (abs(m["mode"] - 0.8) < m.mode_high - m.mode_low).all()  # 4 SDs
     assert (found["fits"].log_evidence < found["fits"].log_likelihood).all()
+
+
+@pytest.mark.slow
+def test_a_winner_that_padding_made_is_warned_of():
+    table = confidence.rating_chances("sdt", [1.5, 7], 0, [[1, 2.5, 4, 5]] * 2)
+    frame = as_counts(np.round(100 * table), participant=[1, 1], level=[1, 2])
+    padded, bare = (
+        wb.run(ModelsExperiment(), frame, models=["sdt", "rce"], difficulty="level", padding=own) for own in (None, 0)
+    )
+    assert (padded.summary["best_model"], bare.summary["best_model"]) == ("rce", "sdt")
+    assert "with no padding, BIC favours sdt" in padded.headline

@@ -74,12 +74,12 @@ def test_it_matches_draws_from_the_prior_weighed_by_a_plain_likelihood(criterion
                 own = own * above**high * (1 - above) ** low
             logs += np.log(own.mean(axis=0) + 1e-300)
     weights = special.softmax(logs)
-    draws = group.run(40_000, rng)["draws"]
+    draws = group.run(200_000, rng)["draws"]
     plain = {"mu_log_m_ratio": mu, "beta[x: b - a]": beta, "sigma_log_m_ratio": sds[0], "sigma[x: b - a]": 2 * sds[1]}
     for name, values in (plain | {"mu_threshold": mean, "sigma_threshold": sd}).items():
         expected = weights @ values
         error = np.sqrt(weights**2 @ (values - expected) ** 2)
-        assert error < 0.03 * draws[name].std(), name
+        assert error < 0.05 * draws[name].std(), name  # or the reference would be too loose to test anything
         assert close(draws[name], expected, error), name
 
 

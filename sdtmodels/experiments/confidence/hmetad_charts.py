@@ -17,7 +17,7 @@ def _columns(rows: Sequence[Values]) -> Values:
 
 def group_ratios(rows: Sequence[Values], caption: str) -> Iterator[Figure]:
     if rows:
-        labels = [f"{row['by']} {row['level']}" for row in rows]
+        labels = [row["level"] if " · " in row["by"] else f"{row['by']} {row['level']}" for row in rows]
         points = Scatter("M-ratio", labels, *with_interval(_columns(rows), "m_ratio"))
         ideal = Line("Ideal", labels, [1] * len(labels), dashed=True, thin=True, colour="grey")
         x, y = Axis("Group or condition"), Axis("Group M-ratio", low=0)
@@ -30,7 +30,7 @@ def contrast_ratios(rows: Sequence[Values]) -> Iterator[Figure]:
         points = Scatter("Contrast", labels, *with_interval(_columns(shown), "ratio"))
         none = Line("No effect", labels, [1] * len(labels), dashed=True, thin=True, colour="grey")
         x, y = Axis("Contrast"), Axis("Factor on the M-ratio")
-        yield Chart("contrasts", "Contrasts", x, y, [points, none], True, caption="With 95% intervals.")
+        yield Chart("contrasts", "Contrasts", x, y, [points, none], True, caption="With 95% intervals.", wide=True)
 
 
 def _axes(draws: dict[str, Floats]) -> dict[str, Axis]:

@@ -143,7 +143,7 @@ def _headline(people: int, whole: Columns, reliable: Sequence[Values]) -> tuple[
     usual = f", and is {means['m_ratio']:.2f} for the M-ratio" if "m_ratio" in means.keys() - {least, most} else ""
     averaged = ", averaged over conditions," * (len(reliable) > len(MEASURES))
     told = f" Their split-half r{averaged} runs from {means[least]:.2f} ({least}) to {means[most]:.2f} ({most}){usual}."
-    return headline + told, {"most_reliable": most, "least_reliable": least}
+    return headline + told, {"greatest_r": means[most], "least_r": means[least]}
 
 
 def _reliability_chart(rows: Sequence[Values], factors: Sequence[str]) -> Iterator[Figure]:

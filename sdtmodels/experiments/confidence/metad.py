@@ -183,6 +183,11 @@ def _notes(tables: Tables, columns: Columns, unstable: Any, params: MetadParamet
             f"{', '.join(named)}{', …' * bool(unstable.sum() > 10)}. Such an M-ratio is unstable, so it has no "
             "interval, and is left out of the group's figures, tests and chart."
         )
+    if unstable.mean() > 0.1:
+        yield (
+            "Warning: leaving out so many can bias the median. `sdt hmetad` keeps them, and weighs each by what it "
+            "shows."
+        )
     below_chance = columns["auroc2"][np.isfinite(columns["auroc2"])] < 0.5
     if below_chance.size and below_chance.mean() > 0.5:
         yield "Warning: most people are more confident when wrong. If the scale is reversed, give --confidence-order."

@@ -115,6 +115,7 @@ class ModelsExperiment(Experiment[ModelsParameters]):
                 counts.sum(axis=2).astype(int), chances / chances.sum(axis=2, keepdims=True)
             )
         solved, found = solve(counts.astype(float), list(map(original, names)), params.padding), {}
+        bare = solved if params.padding == 0 else solve(counts.astype(float), list(solved), 0, solved)
         for at, name in enumerate(names):
             context.progress(at / len(names))
             problem, own = solved[original(name)]
@@ -124,6 +125,7 @@ class ModelsExperiment(Experiment[ModelsParameters]):
                 else None
             )
             found[name] = {key: getattr(own, key) for key in ("log_likelihood", "parameters", "aic", "bic", "chances")}
+            found[name]["bic_unpadded"] = bare[problem.name][1].bic
             if rng or not context.round or name == chunk["model"]:
                 found[name] |= estimates(name, problem, labels, rng)
         return {"fits": found} | {key: value for key, value in chunk.items() if key != "chances"}

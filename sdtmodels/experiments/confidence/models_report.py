@@ -16,7 +16,7 @@ from workbench import inference as inf
 from workbench.intervals import Z95, mean_interval
 from workbench.reading import label_order
 
-_CRITERIA = {"bic": "BIC", "aic": "AIC", "sampled": "sampled"}
+_CRITERIA = {"bic": "BIC", "aic": "AIC", "sampled": "sampled", "bic_unpadded": "unpadded BIC"}
 _OF_META_D = ("itgcm", "itgc")
 _BRIEF = ("model", "bic", "aic", "best_for", "frequency", "protected_exceedance")
 
@@ -38,10 +38,10 @@ def models_result(
     """`models` names each distinct one once."""
     labels = [{name: values[own["table"]] for name, values in inputs["groups"].items()} for own in real]
     person = np.unique([own["participant"] for own in labels], return_inverse=True)[1]
-    people, kinds = int(person.max()) + 1, list(dict.fromkeys([params.evidence, "bic", "aic"]))
+    people, kinds = int(person.max()) + 1, list(dict.fromkeys([params.evidence, "bic", "aic", "bic_unpadded"]))
     evidence = {kind: totals(person, _evidence(real, models, kind), people) for kind in kinds}
     comparison: dict[str, Any] = {"model": list(models), "name": [CATALOGUE[original(name)].title for name in models]}
-    for key in ("log_likelihood", "aic", "bic"):
+    for key in ("log_likelihood", "aic", "bic", "bic_unpadded"):
         comparison[key] = [sum(own["fits"][name][key] for own in real) for name in models]
     compared = {kind: inf.compare_models(own) for kind, own in evidence.items()}
     comparison |= compared[params.evidence] | {f"frequency_{kind}": compared[kind]["frequency"] for kind in kinds[1:]}
@@ -49,7 +49,9 @@ def models_result(
     for label, own in zip(labels, real, strict=True):
         for name, fit in own["fits"].items():
             keys = [
-                key for key in ("log_likelihood", "parameters", "aic", "bic", "log_evidence", "pareto_k") if key in fit
+                key
+                for key in ("log_likelihood", "parameters", "aic", "bic", "bic_unpadded", "log_evidence", "pareto_k")
+                if key in fit
             ]
             fits.append(
                 label
@@ -62,7 +64,7 @@ def models_result(
                 values.append(label | {"model": name, "parameter": key} | dict(zip(columns, found, strict=True)))
     best, deciding = str(summary["best_model"]), evidence[params.evidence]
     result = Result(
-        inf.comparison_headline(comparison, people) + _on_meta_d(models, deciding, best),
+        inf.comparison_headline(comparison, people) + (_on_padding(comparison) or _on_meta_d(models, deciding, best)),
         summary=summary,
         tables=[
             Table(
@@ -89,6 +91,19 @@ def models_result(
     counts = inputs["levels"]["counts"][np.isin(inputs["levels"]["table"], inputs["fitted"])]
     read = data_sentences(params, people, counts, counts.shape[2] // 2, inputs)
     return with_methods(result, read, *_methods(params, models, counts.shape[2]))
+
+
+def _on_padding(comparison: Values) -> str:
+    """Padding puts sure errors into the easiest levels, where some models make them all but impossible."""
+    padded, bare = (
+        np.argmax(comparison.get(f"frequency_{kind}", comparison["frequency"])) for kind in ("bic", "bic_unpadded")
+    )
+    if padded == bare:
+        return ""
+    return (
+        f" Warning: with no padding, BIC favours {comparison['model'][bare]}, so give --padding 0 before you report "
+        "this."
+    )
 
 
 def _on_meta_d(models: Sequence[str], evidence: Floats, best: str) -> str:
@@ -145,10 +160,7 @@ def _with_recovery(
         for name in _parameter_names(true):
             fitted = dict(zip(("fitted", "fitted_low", "fitted_high"), found[name][1:], strict=True))
             estimates.append({"model": own["model"], "parameter": name, "true": true["values"][name][1]} | fitted)
-    evidence = {
-        _CRITERIA[kind].lower(): _evidence(simulated, models, kind).reshape(len(models), -1, len(models))
-        for kind in kinds
-    }
+    evidence = {kind: _evidence(simulated, models, kind).reshape(len(models), -1, len(models)) for kind in kinds}
     axes: dict[str, inf.Parameter] = {row["parameter"]: inf.Real((0, 1)) for row in estimates}
     found = inf.recovery_result(models, estimates, evidence, result.summary["best_model"], axes)
     return replace(

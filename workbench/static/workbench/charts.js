@@ -340,10 +340,16 @@ const GimaCharts = (() => {
 
   const BUILDERS = { chart: xyChart, heatmap: heatMap, statemap: stateMap, strip };
 
+  // The labels down the side that need a line each. A wide heat map needs room for its slanted ones too.
+  function rowsOf(spec) {
+    if (spec.horizontal) return new Set(spec.layers.flatMap((layer) => layer.x)).size;
+    return spec.kind === "heatmap" && spec.wide ? Math.min(Math.max(spec.rows.length, 6), 24) + 6 : 0;
+  }
+
   // Drawn afresh, with its title, so that the picture does not depend on the size of the window.
   function savePicture(spec) {
-    const rows = spec.horizontal ? new Set(spec.layers.flatMap((layer) => layer.x)).size : 0;
-    const size = { width: spec.kind === "heatmap" ? 600 : 800, height: Math.min(Math.max(500, 22 * rows + 130), 4000) };
+    const rows = rowsOf(spec);
+    const size = { width: spec.kind === "heatmap" && !spec.wide ? 600 : 800, height: Math.min(Math.max(500, 22 * rows + 130), 4000) };
     const canvas = Object.assign(document.createElement("canvas"), size);
     const config = BUILDERS[spec.kind](spec);
     const above = config.options.layout?.padding.top ?? 0; // the room that a heat map or strip paints in
@@ -362,8 +368,8 @@ const GimaCharts = (() => {
     for (const figure of root.querySelectorAll("figure.chart")) {
       const spec = JSON.parse(figure.querySelector("script").textContent);
       const canvas = figure.querySelector("canvas");
-      if (spec.horizontal) {
-        const rows = new Set(spec.layers.flatMap((layer) => layer.x)).size;
+      const rows = rowsOf(spec);
+      if (rows) {
         canvas.parentElement.style.height = `${Math.min(Math.max(300, 22 * rows + 100), 4000)}px`;
       }
       new Chart(canvas, BUILDERS[spec.kind](spec));
