@@ -65,6 +65,14 @@ def batch_fits() -> None:
     show("  largest difference in meta-d′", f"{max(gaps):.1e}")
 
 
+def in_r(values: dict[str, Any]) -> str:
+    lines = []
+    for name, value in values.items():
+        cells, shape = f"c({', '.join(map(str, np.ravel(value, order='F')))})", ", ".join(map(str, np.shape(value)))
+        lines.append(f'"{name}" <- ' + (f"structure({cells}, .Dim = c({shape}))" if np.ndim(value) > 1 else cells))
+    return "\n".join(lines) + "\n"
+
+
 def jags(counts: Floats, design: Design, folder: Path) -> dict[str, Floats]:
     """Draws as [chain, draw], of each `beta[n]` and `sd[n]`."""
     fits, ratings, basis = metad.fit_batch(counts), counts.shape[2] // 2, design.effects().basis
@@ -73,15 +81,16 @@ def jags(counts: Floats, design: Design, folder: Path) -> dict[str, Floats]:
     data |= {"people": design.person.max() + 1, "person": design.person + 1, "design": regressors, "basis": basis}
     data |= {"P": regressors.shape[1], "Q": basis.shape[1]}
     data["answers"] = counts.reshape(-1, 2, 2, ratings).sum(axis=3)
-    with (folder / "data.R").open("w") as out:
-        for name, value in data.items():
-            cells = f"c({', '.join(map(str, np.ravel(value, order='F')))})"
-            shape = ", ".join(map(str, np.shape(value)))
-            print(f'"{name}" <-', f"structure({cells}, .Dim = c({shape}))" if np.ndim(value) > 1 else cells, file=out)
+    (folder / "data.R").write_text(in_r(data))
+    # From JAGS's own starts, in which all thresholds tie, chains can stay far from the posterior.
+    gaps, half = np.arange(1, ratings) * 2 / ratings, np.full(basis.shape[1], 0.5)
+    starts = {"below": fits.criterion[:, None] - gaps, "above": fits.criterion[:, None] + gaps}
+    starts |= {"sigma": half, "epsilon": half, "threshold_mean": 1, "threshold_sd": 1}
     script = [f'model in "{Path(__file__).resolve().with_name("group_model.jags")}"', "data in data.R"]
     script.append(f"compile, nchains({CHAINS})")
     for chain in range(1, CHAINS + 1):
-        (folder / f"seed{chain}.R").write_text(f'".RNG.name" <- "base::Mersenne-Twister"\n".RNG.seed" <- {chain}\n')
+        seeded = '".RNG.name" <- "base::Mersenne-Twister"\n' + in_r(starts | {".RNG.seed": chain})
+        (folder / f"seed{chain}.R").write_text(seeded)
         script.append(f"parameters in seed{chain}.R, chain({chain})")
     script += ["initialize", f"adapt {WARM_UP}", "monitor beta", "monitor sd", f"update {DRAWS}", "coda *", "exit"]
     (folder / "script").write_text("\n".join(script) + "\n")

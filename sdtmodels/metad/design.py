@@ -190,9 +190,8 @@ def varies_within(person: Codes, values: Any) -> bool:
 def standardised(covariates: Mapping[str, Sequence[str]], notes: list[str]) -> dict[str, Floats]:
     columns = {}
     for name, labels in covariates.items():
-        values = np.array([number_of(label) for label in labels], float)
-        if np.isnan(values).any() or np.ptp(values) == 0:
-            raise InputError(f"--covariates {name}: it must hold numbers that vary. For labels, give --by.")
+        if np.ptp(values := np.array(labels, float)) == 0:
+            raise InputError(f"--covariates {name}: it is the same for everyone.")
         columns[name] = (values - values.mean()) / values.std(ddof=1)
         notes.append(
             f"The effect of {name} is for one SD ({values.std(ddof=1):.4g}) from its mean ({values.mean():.4g})."

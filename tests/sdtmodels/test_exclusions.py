@@ -70,6 +70,12 @@ def test_limits_are_judged_in_each_condition(study, options, left):
         (lambda f: f, {"where": ["rt>fast"]}, "compare a column with one number"),
         (lambda f: f, {"where": ["block>1"]}, "is not a number"),
         (lambda f: f.assign(response=f.response + 2 * (f.block == "a")), {"response_order": "01"}, "would leave 50%"),
+        (lambda f: f.assign(level=["about 2", *[1] * (len(f) - 1)]), {"difficulty": "level"}, "row 1: .* not a number"),
+        (
+            lambda f: f.assign(pay=f.participant.map({1: "900", 2: "1,200", 3: "950"})).drop(columns="rt"),
+            {"covariates": ["pay"]},
+            "--decimal",
+        ),
         (lambda f: f, {"response_order": "00"}, "two different ones"),
         (lambda f: f.assign(response=f.response.where(f.response == 1)), {}, "--response-order none,1"),
         (lambda f: f.assign(stimulus=f.stimulus + f.rt), {}, r"change near 1\.\d+\. .* --stimulus-split"),

@@ -12,12 +12,17 @@ Test = dict[str, Any]
 _UNTESTABLE = bounded("estimate", np.nan, np.nan, np.nan) | {"p": np.nan}
 
 
+def _varies(values: Floats) -> bool:
+    """By more than rounding."""
+    return bool(np.ptp(values) > 1e-10 * abs(values).max())
+
+
 def correlation(values: Floats, covariate: Floats) -> Test:
     """Pearson's, with Fisher's interval."""
     from scipy.stats import pearsonr
 
     known = ~np.isnan(values + covariate)
-    if (size := int(known.sum())) < 4 or min(np.ptp(values[known]), np.ptp(covariate[known])) == 0:
+    if (size := int(known.sum())) < 4 or not (_varies(values[known]) and _varies(covariate[known])):
         return _UNTESTABLE | {"participants": size}
     test = pearsonr(values[known], covariate[known])
     r = np.clip(test.statistic, -1 + 1e-15, 1 - 1e-15)  # so that its z is finite
@@ -30,7 +35,7 @@ def mean_test(values: Floats) -> Test:
 
     known = values[~np.isnan(values)]
     found = bounded("estimate", *mean_interval(values))
-    test = ttest_1samp(known, 0) if len(known) > 1 and np.ptp(known) > 1e-12 * abs(known).max() else None
+    test = ttest_1samp(known, 0) if len(known) > 1 and _varies(known) else None
     return found | {
         "t": test.statistic if test else np.nan,
         "p": test.pvalue if test else np.nan,

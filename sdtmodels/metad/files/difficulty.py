@@ -19,6 +19,7 @@ from workbench.reading import coded_as_written, listed, number_of
 _LOOKED_AT = 60_000  # rows, in the search
 MAX_LEVELS = 12
 BINS = 4  # for a column with more values
+_STRAYS = 0.02
 _ALPHA = 1e-3
 _SMALL, _A_COPY = 0.008, 0.7  # shares of the variance of accuracy. The first is an SD of about 0.25 in d′
 _OUTCOME = re.compile(
@@ -49,7 +50,10 @@ def _levels(data: Data, key: str, trials: Trials, split: float | None) -> tuple[
 
 
 def named_levels(data: Data, trials: Trials, column: str, split: float | None) -> dict[str, Any]:
-    if (found := _levels(data, data.role_of(column), trials, split)) is None:
+    codes, labels = data.labels(key := data.role_of(column))
+    if np.mean(np.array([number_of(label) is None for label in labels])[codes]) < _STRAYS:
+        data.numbers(key)  # which names a slip among numbers, before it becomes a level
+    if (found := _levels(data, key, trials, split)) is None:
         raise InputError(f"--difficulty {column}: it must hold numbers, or up to {MAX_LEVELS} labels.")
     own = " of each person's own values" if found[1][0] == "quarter 1" else ""
     data.notes.append(f"{data.name}: the levels of difficulty are {listed(found[1])}{own}.")

@@ -1,5 +1,6 @@
 """Read a confidence study into count tables, one for each participant and condition."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -17,7 +18,7 @@ from sdtmodels.metad.files.ratings import drop_stray_confidences, read_confidenc
 from sdtmodels.metad.files.vectors import VECTORS, unfold
 from sdtmodels.metad.likelihood import fit_batch
 from workbench import Column, Data, InputError, read_table
-from workbench.reading import PARTICIPANT, Source, trial_counts
+from workbench.reading import PARTICIPANT, Source, listed, trial_counts
 
 MAX_TABLES = 100_000
 ROLES = {
@@ -153,13 +154,18 @@ def _read(source: Source, how: Reading, extra: Sequence[str]) -> Data:
             raise as_trials from None
         data = unfold(vectors, extra)
     if people is not None:
+        for name in filter(theirs.__contains__, how.covariates):
+            people.numbers(theirs[name])  # so that a slip is named by its row in that file
         attach_people(data, people, theirs)
     return data
 
 
 def _groups(data: Data, keys: Mapping[str, str], by: Sequence[str]) -> tuple[Codes, dict[str, list[str]], Codes]:
     """Each row's table, the tables' labels, and each row's participant."""
-    labelled = {name: data.labels(role) for name, role in keys.items()}
+    labelled = {name: data.labels(role) for name, role in keys.items() if name in ("participant", *by)}
+    for name in [name for name in keys if name not in labelled]:
+        values, codes = np.unique(data.numbers(keys[name]), return_inverse=True)
+        labelled[name] = codes, [f"{value:.12g}" for value in values]
     if "participant" not in labelled:
         labelled = {"participant": (np.zeros(len(data), np.int64), ["all"])} | labelled
         data.notes.append(f"{data.name} has no participant column, so it was read as one person's.")
@@ -175,6 +181,10 @@ def _groups(data: Data, keys: Mapping[str, str], by: Sequence[str]) -> tuple[Cod
     if size > MAX_TABLES:
         raise InputError(f"That makes {size:,} groups, over the limit of {MAX_TABLES:,}. Check --by.")
     groups = {name: [labels[code] for code in codes[first]] for name, (codes, labels) in labelled.items()}
+    for name in by:
+        sizes = Counter(level for _, level in set(zip(groups["participant"], groups[name], strict=True)))
+        if (lone := sorted(level for level in sizes if sizes[level] == 1)) and len(lone) < len(sizes) <= 12:
+            data.notes.append(f"Warning: only one participant has the {name} {listed(lone)}. Check its spelling.")
     return group, groups, labelled["participant"][0]
 
 
