@@ -100,6 +100,10 @@ def test_go_no_go_tasks(study):
     rated_after_go = wb.run(MetadExperiment(), study[study.response == 1])
     assert "as in a go/no-go task" in rated_after_go.headline
     assert rated_after_go.summary["mean_auroc2"] > 0.55
+    assert (
+        wb.run(MetadExperiment(), held.dropna(), response_order=["none", "space"]).summary["mean_auroc2"]
+        == rated_after_go.summary["mean_auroc2"]
+    )
 
 
 def test_a_file_of_counts_is_told_its_own_accuracy():
@@ -124,6 +128,15 @@ def test_classes_are_counted_within_each_condition(study):
         {"not a two-class task"},
         pytest.approx(expected.auroc2.tolist()),
     )
+
+
+def test_conditions_may_have_their_own_keys_or_many_time_outs(study):
+    expected, other = metad.analyse(study, by=["block"]), study.block == "b"
+    pd.testing.assert_frame_equal(
+        metad.analyse(study.assign(response=study.response + 5 * other), by=["block"]), expected
+    )
+    late = pd.concat([study, study[other].head(90).assign(response=9)])
+    pd.testing.assert_frame_equal(metad.analyse(late, by=["block"]), expected)
 
 
 def test_marks_of_practice_and_exclusion_are_pointed_out(study):

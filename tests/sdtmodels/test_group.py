@@ -108,11 +108,8 @@ def test_each_person_has_their_own_effect_on_real_data(reference_data):
         .set_index("parameter")
         .loc[["mu_log_m_ratio", "beta[TMSsite: 2 - 1]", "beta[TMSsite: 3 - 1]"]]
     )
-    # From JAGS, on benchmarks/group_model.jags. Its errors are near 0.007, and ours 0.004.
-    np.testing.assert_allclose(posterior[["mean", "sd"]], JAGS, atol=0.025)
-
-
-JAGS = [[-0.43, 0.115], [0.085, 0.11], [0.082, 0.10]]
+    jags = [[-0.436, 0.120], [0.081, 0.110], [0.077, 0.100]]  # on benchmarks/group_model.jags
+    np.testing.assert_allclose(posterior[["mean", "sd"]], jags, atol=0.035)  # 3 SE of its 121 effective draws
 
 
 @pytest.fixture(scope="module")

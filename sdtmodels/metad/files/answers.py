@@ -77,18 +77,8 @@ def read_answers_by_cell(
     for name in by:
         codes, labels = data.labels(data.role_of(name))
         cell = np.unique(cell * len(labels) + codes, return_inverse=True)[1]
-    roles = [
-        role
-        for role in ("stimulus", "response")
-        if role in data and (role, stimulus_split is None) != ("stimulus", False)
-    ]
     parts = [data.take(cell == at) for at in range(cell.max() + 1)] if 0 < cell.max() < _MAX_CELLS else []
-
-    def classes(part: Data, role: str) -> frozenset[str]:
-        return frozenset(_main_two(part, role, _MAX_STRAY_STIMULI if role == "stimulus" else MAX_STRAYS) or ())
-
-    two = [{classes(part, role) for part in parts if len(coded(part, role)[1]) > 1} for role in roles]
-    if all(own <= {classes(data, role)} for role, own in zip(roles, two, strict=True)):
+    if not _own_classes(data, parts, split=stimulus_split is not None):
         return data, read_answers(data, response_order, stimulus_split)
     stimulus, correct, why = np.full(len(data), -1), np.full(len(data), -1), ""
     notes, dropped = data.notes, data.dropped
@@ -103,6 +93,15 @@ def read_answers_by_cell(
     kept = data.take(correct >= 0)
     kept.notes, kept.dropped = notes, dropped
     return kept, Answers(correct[correct >= 0], stimulus[correct >= 0] if (stimulus >= 0).any() else None, why)
+
+
+def _own_classes(data: Data, parts: Sequence[Data], split: bool) -> bool:
+    if "stimulus" in data and not split:
+        whole, *own = (_main_two(part, "stimulus", _MAX_STRAY_STIMULI) for part in (data, *parts))
+        if any(two != whole and len(coded(part, "stimulus")[1]) > 1 for two, part in zip(own, parts, strict=True)):
+            return True
+    # One condition's many time-outs do not make it another task.
+    return "response" in data and not _main_two(data, "response") and any(_main_two(own, "response") for own in parts)
 
 
 def _responses(data: Data) -> set[str]:
@@ -145,11 +144,12 @@ def read_answers(data: Data, response_order: Sequence[str] | None, stimulus_spli
     if "response" not in has:
         return Answers(_by_accuracy_alone(data), stimuli())
 
-    if len(given := coded(data, "response")[1]) == 1 and (given[0] in classes or "accuracy" in has):
+    given, named = coded(data, "response")[1], list(map(canonical, response_order or classes))
+    if len(given) == 1 and (given[0] in named or "accuracy" in has):
         why = f"only the answer '{given[0]}' was ever rated, as in a go/no-go task, so there is no d′"
-        correct = _by_accuracy_alone(data) if "accuracy" in has else (stimuli() == classes.index(given[0])).astype(int)
+        correct = _by_accuracy_alone(data) if "accuracy" in has else (stimuli() == named.index(given[0])).astype(int)
         return Answers(correct, why_not_two=why)
-    answers = list(map(canonical, response_order)) if response_order else _answer_labels(data, classes)
+    answers = named if response_order else _answer_labels(data, classes)
     strays = _share(data, ~np.isin(coded(data, "response")[0], [at for at, own in enumerate(given) if own in answers]))
     if strays > MAX_STRAYS or len(set(answers)) < 2:
         raise InputError(
@@ -196,14 +196,10 @@ def _estimation_advice(data: Data) -> str:
                 "If the task was to judge the stimulus against a value, give --stimulus-split VALUE."
             )
     scored = "accuracy" in data and _share(data, _accuracy(data) >= 0) >= 1 - MAX_STRAYS
+    column = "Its accuracy column" if scored else "A column that scores each trial, named with --accuracy-column,"
     return (
-        "No split of them predicts the response, which marks an estimation task, and that has no meta-d′. "
-        + (
-            "Its accuracy column"
-            if scored
-            else "A column that scores each trial as right or wrong, named with --accuracy-column,"
-        )
-        + " gives the other measures, with --stimulus-column none --response-column none."
+        f"No split of them predicts the response, which marks an estimation task, and that has no meta-d′. {column} "
+        "gives the other measures, with --stimulus-column none --response-column none."
     )
 
 

@@ -62,15 +62,18 @@ def exclusions_table(
     for name, reason, size in by_rule:
         totals[name, reason] = totals.get((name, reason), 0) + size
     rows = [(name, reason, int(size)) for (name, reason), size in totals.items() if size]
-    kept = {canonical(name): int(size) for name, size in left.items()} | {
-        name: int(size) for name, size in left.items()
-    }
+    kept = {_key(name): int(size) for name, size in left.items()}
     return {
         "participant": [name for name, _, _ in rows],
         "reason": [reason for _, reason, _ in rows],
         "trials": [size for _, _, size in rows],
-        "trials_left": [kept.get(name, kept.get(canonical(name), 0)) if name else 0 for name, _, _ in rows],
+        "trials_left": [kept.get(_key(name or ""), 0) for name, _, _ in rows],
     }
+
+
+def _key(name: str) -> str:
+    """The rows that went may spell a name in another case. 007 is still not 7."""
+    return canonical(name) if number_of(name) is None else name
 
 
 def _weights(gone: Data) -> Floats | None:
