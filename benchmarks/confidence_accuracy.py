@@ -1,4 +1,4 @@
-"""Whether the stated rates of the meta-d′ results are the real ones, over simulated studies. About an hour.
+"""Whether the stated rates of the `sdt` results are the real ones, over simulated studies. About an hour.
 
 confidence_accuracy.py [PART ...]
 """
@@ -16,6 +16,9 @@ from sdtmodels.metad.comparisons import contrast_test
 from sdtmodels.metad.counts import Floats
 from sdtmodels.metad.design import Design
 from sdtmodels.metad.files.trials import Reading, read_tables
+from sdtmodels.observers import Aversion, Task, curves
+from sdtmodels.observers.fitting import LAPSES, fit
+from sdtmodels.observers.verdict import bootstrap
 
 STUDIES = 200
 SAMPLING: dict[str, Any] = {"draws": 1_000, "chains": 2, "threads": 1}
@@ -125,7 +128,19 @@ def warning() -> None:
         show(f"Warned of pooling, in 20 people of 200 trials with d′ 1.5 ± {spread}", f"{warned / STUDIES:.1%}")
 
 
+def lapses() -> None:
+    task, failed = Task(11, 6, (1, 3, 5, 7, 9, 11)), np.zeros(2)
+    chances = curves.with_lapses(curves.exact_probabilities(task, Aversion(1.5, 0.1, 0.15)), 0.03)
+    for person in range(150):
+        rng = np.random.default_rng(person)
+        counts = curves.draw_counts(chances, np.full(chances.shape, 150) * [1, 1, 1, 0, 0], rng, 1)[0]
+        for at, rates in enumerate((LAPSES, [0])):
+            own = fit("aversion", task, counts, lapses=rates)
+            failed[at] += bootstrap(task, counts, own, 0, 99, rng, lapses=rates)["p_fit"] <= 0.05
+    show("The true observer fails, with lapses fitted and not", ", ".join(f"{own:.1%}" for own in failed / 150))
+
+
 if __name__ == "__main__":
-    for part in (null, power, alike, shared, correlation, levels, warning):
+    for part in (null, power, alike, shared, correlation, levels, warning, lapses):
         if part.__name__ in sys.argv or not sys.argv[1:]:
             part()

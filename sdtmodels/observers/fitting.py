@@ -41,6 +41,7 @@ class Search:
         self._crossovers = crossovers(task)
         self._sides = side(task.levels, self._crossovers[:, None])
         self._columns = 5 if task.has_forced and model != "criterion" else FORCED_LOW  # those scored by candidate
+        self._apart = model == "criterion" and task.has_forced  # its crossover is sought by itself
         self._fixed = None if model == "aversion" else self._candidates(1.0)  # only error rates depend on the SD
 
     def _candidates(self, sd: float) -> Candidates:
@@ -56,9 +57,8 @@ class Search:
 
     def _scored(self, counts: Floats, chances: Floats, sides: Floats, lapse: float) -> tuple[Floats, Floats]:
         scores = _scores(counts[..., : self._columns], with_lapses(chances, lapse))
-        apart = self.model == "criterion" and self.task.has_forced
-        forced = _scores(counts[..., FORCED_LOW:], with_lapses(sides if apart else sides[:1], lapse, FORCED_LOW))
-        return scores + forced.max(axis=1, keepdims=True) if apart else scores, forced
+        forced = _scores(counts[..., FORCED_LOW:], with_lapses(sides if self._apart else sides[:1], lapse, FORCED_LOW))
+        return scores + forced.max(axis=1, keepdims=True) if self._apart else scores, forced
 
     def at(self, sd: float, counts: Floats) -> tuple[Candidates, Floats, Floats]:
         """The candidates, their log-likelihoods, and those of each crossover on the forced trials."""
@@ -68,8 +68,17 @@ class Search:
     def by_lapse(self, sd: float, counts: Floats) -> Floats:
         """The best log-likelihood, as [lapse rate, data set]."""
         _, chances, sides = self._chances(sd)
-        best = chances[np.unique(self._scored(counts, chances, sides, self.lapse)[0].argmax(axis=1))]
-        return np.array([self._scored(counts, best, sides, lapse)[0].max(axis=1) for lapse in self.lapses])
+        scores, forced = self._scored(counts, chances, sides, self.lapse)
+        if len(self.lapses) == 1:
+            return np.asarray(scores.max(axis=1)[None])
+
+        def at_each(part: Floats, ranked: Floats, first: int) -> Floats:
+            leaders = part[np.unique(ranked.argmax(axis=1))]
+            lapsed = np.concatenate([with_lapses(leaders, lapse, first) for lapse in self.lapses])
+            own = _scores(counts[..., first : first + part.shape[-1]], lapsed)
+            return np.asarray(own.reshape(len(counts), len(self.lapses), -1).max(axis=2).T)
+
+        return at_each(chances, scores, 0) + (at_each(sides, forced, FORCED_LOW) if self._apart else 0)
 
     def profile(self, sds: Floats, counts: Floats, progress: Callable[[], None] = lambda: None) -> Floats:
         """The best log-likelihood, as [SD, data set]."""

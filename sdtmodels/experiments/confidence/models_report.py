@@ -12,7 +12,15 @@ from sdtmodels.experiments.methods import series, with_methods
 from sdtmodels.metad.counts import Floats, by_correctness
 from sdtmodels.metad.sides import totals
 from workbench import Axis, Bars, Chart, Figure, Layer, Line, Result, Scatter, Table, Values, counted
-from workbench import inference as inf
+from workbench.inference import (
+    Parameter,
+    Real,
+    compare_models,
+    comparison_headline,
+    comparison_summary,
+    frequencies_chart,
+    recovery_result,
+)
 from workbench.intervals import Z95, mean_interval
 from workbench.reading import label_order
 
@@ -43,9 +51,9 @@ def models_result(
     comparison: dict[str, Any] = {"model": list(models), "name": [CATALOGUE[original(name)].title for name in models]}
     for key in ("log_likelihood", "aic", "bic", "bic_unpadded"):
         comparison[key] = [sum(own["fits"][name][key] for own in real) for name in models]
-    compared = {kind: inf.compare_models(own) for kind, own in evidence.items()}
+    compared = {kind: compare_models(own) for kind, own in evidence.items()}
     comparison |= compared[params.evidence] | {f"frequency_{kind}": compared[kind]["frequency"] for kind in kinds[1:]}
-    summary, fits, values = inf.comparison_summary(comparison) | {"participants": people}, [], []
+    summary, fits, values = comparison_summary(comparison) | {"participants": people}, [], []
     for label, own in zip(labels, real, strict=True):
         for name, fit in own["fits"].items():
             keys = [
@@ -64,7 +72,7 @@ def models_result(
                 values.append(label | {"model": name, "parameter": key} | dict(zip(columns, found, strict=True)))
     best, deciding = str(summary["best_model"]), evidence[params.evidence]
     result = Result(
-        inf.comparison_headline(comparison, people) + (_on_padding(comparison) or _on_meta_d(models, deciding, best)),
+        comparison_headline(comparison, people) + (_on_padding(comparison) or _on_meta_d(models, deciding, best)),
         summary=summary,
         tables=[
             Table(
@@ -78,7 +86,7 @@ def models_result(
             *exclusions(inputs["exclusions"]),
         ],
         charts=[
-            inf.frequencies_chart(comparison, {"Frequency": "frequency"}),
+            frequencies_chart(comparison, {"Frequency": "frequency"}),
             _shortfall_chart(models, deciding, best, params.evidence),
             *_ratings_charts(
                 inputs, real, [best, *[name for name in _OF_META_D if name in models and name != best][:1]]
@@ -161,8 +169,8 @@ def _with_recovery(
             fitted = dict(zip(("fitted", "fitted_low", "fitted_high"), found[name][1:], strict=True))
             estimates.append({"model": own["model"], "parameter": name, "true": true["values"][name][1]} | fitted)
     evidence = {kind: _evidence(simulated, models, kind).reshape(len(models), -1, len(models)) for kind in kinds}
-    axes: dict[str, inf.Parameter] = {row["parameter"]: inf.Real((0, 1)) for row in estimates}
-    found = inf.recovery_result(models, estimates, evidence, result.summary["best_model"], axes)
+    axes: dict[str, Parameter] = {row["parameter"]: Real((0, 1)) for row in estimates}
+    found = recovery_result(models, estimates, evidence, result.summary["best_model"], axes)
     return replace(
         result,
         summary={**result.summary, **found.summary},

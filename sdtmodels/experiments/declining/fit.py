@@ -118,7 +118,7 @@ class FitExperiment(Experiment[FitParameters]):
         return Work(
             inputs["problems"].count(None) * size * (1 + params.repeats / 500),
             "steps",
-            4e4 if params.lapse is not None else 1.5e4,
+            4e4 if params.lapse is not None else 2e4,
         )
 
     def split(self, context: Context[FitParameters]) -> Sequence[Values]:
