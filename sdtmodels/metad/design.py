@@ -15,7 +15,7 @@ from workbench import InputError
 from workbench.reading import fold, label_order, listed, number_of
 
 MAX_LEVELS = 12
-MAX_CELLS = 36  # that one person is in
+MAX_CELLS = 36  # that one person is in, for interactions
 MAX_REGRESSORS = 100
 Interactions = Literal["factors", "all", "none"]
 
@@ -75,9 +75,11 @@ class Design:
         extra = [term for term in crossed if len(term) > 1 and interactions != "none"]
         extra += [[*term, name] for name in self.covariates for term in crossed if interactions == "all"]
         terms = [[name] for name in (*self.levels, *self.covariates)]
-        if sum(len(self.columns(term, {})) for term in terms + extra) > MAX_REGRESSORS:
-            raise InputError(
-                f"That makes over {MAX_REGRESSORS} effects. Leave a column out, or give --interactions none."
+        too_many = sum(len(self.columns(term, {})) for term in terms + extra) > MAX_REGRESSORS
+        if extra and (too_many or len(self.cells(self.within)) > MAX_CELLS):
+            extra = []
+            notes.append(
+                f"Interactions are left out: they take up to {MAX_REGRESSORS} effects, and {MAX_CELLS} cells a person."
             )
         if not self._estimable(terms):
             raise InputError(
@@ -109,21 +111,24 @@ class Design:
         sizes, cells = [len(self.levels[name]) for name in self.within], self.cells(self.within)
         if correlate is not None and correlate not in self.within:
             raise InputError(f"--correlate {correlate}: nobody has more than one of its levels.")
-        if len(cells) > (most := MAX_CORRELATED if correlate else MAX_CELLS):
+        if correlate and len(cells) > MAX_CORRELATED:
             raise InputError(
-                f"{listed(self.within)} make {len(cells)} conditions for a person, over the limit of {most}. "
-                "Leave a column out, or give levels of difficulty to --difficulty."
+                f"{listed(self.within)} make {len(cells)} conditions for a person, and --correlate takes up to "
+                f"{MAX_CORRELATED}. Leave a column out, or give levels of difficulty to --difficulty."
             )
         parts = [
             np.eye(size) if name == correlate else helmert(size, full=True).T * size**0.5
             for name, size in zip(self.within, sizes, strict=True)
         ]
         basis, terms = np.ones((1, 1)), _subsets(self.within)
+        if len(cells) > MAX_CELLS:  # main effects alone
+            mains = (part[[cell[name] for cell in cells], 1:] for name, part in zip(self.within, parts, strict=True))
+            basis, terms, parts = np.column_stack([np.ones(len(cells)), *mains]), terms[: len(parts)], []
         for part in parts:
             basis = np.asarray(np.kron(basis, part))
-        saturated = [[1, *self.regressors(terms, cell).values()] for cell in cells]
+        design = np.array([[1, *self.regressors(terms, cell).values()] for cell in cells], float)
         names = ["sigma_log_m_ratio", *(f"sigma[{name}]" for name in self.regressors(terms, {}))]
-        spreads, correlations = dict(zip(names, np.linalg.solve(saturated, basis), strict=True)), {}
+        spreads, correlations = dict(zip(names, np.linalg.pinv(design) @ basis, strict=True)), {}
         if correlate:
             means = {
                 level: basis[[cell[correlate] == at for cell in cells]].mean(axis=0)

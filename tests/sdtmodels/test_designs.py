@@ -59,6 +59,16 @@ def test_a_contrast_that_is_not_one_is_refused(mixed, text):
         mixed[0].contrast(text)
 
 
+@pytest.mark.parametrize(("levels", "size"), [(3, 21), (6, 12)])
+def test_a_persons_own_effects_are_in_the_units_of_the_betas(levels, size):
+    a, b = np.indices((7, levels)).reshape(2, -1).astype(str).tolist()
+    design = Design(["one"] * len(a), {"a": a, "b": b}, {})
+    effects, regressors = design.effects(), design.regressors(design.terms("factors", []))
+    rebuilt = np.column_stack([np.ones(len(a)), *regressors.values()]) @ list(effects.spreads.values())
+    np.testing.assert_allclose(rebuilt, effects.basis, atol=1e-12)
+    assert effects.basis.shape[1] == size
+
+
 def test_an_interaction_with_an_empty_cell_is_left_out():
     notes, design = [], Design(list("123456"), {"a": list("xxxxyy"), "b": list("ppqqpp")}, {})
     assert (design.terms("factors", notes), "a × b is left out" in notes[0]) == ([["a"], ["b"]], True)
