@@ -111,7 +111,7 @@ def test_trials_counts_and_codes_give_one_result(cli, study, tmp_path):
     results = []
     for frame, flags in ((study, ()), (trials, ()), (wide, ()), (coded, ("--responses", "-1,0,1")), (strays, ())):
         frame.to_csv(tmp_path / "study.csv", index=False)
-        results.append(cli.json("sdt", "fit", tmp_path / "study.csv", "--repeats", 39, *flags))
+        results.append(cli.json("sdt", "fit", tmp_path / "study.csv", "--repeats", 39, "--lapse", 0, *flags))
     assert all(run["tables"] == results[0]["tables"] for run in results)
     assert "dropped 3 rows with the responses 'TIMEOUT'" in " ".join(results[-1]["notes"])
 

@@ -117,5 +117,5 @@ def test_the_papers_difference_of_correlations_and_holms_correction():
     stressed, calm = ({"estimate": r, "participants": 27} for r in (-0.46, 0.30))
     p = differences.correlation_difference(stressed, calm)["p"]
     assert stats.norm.isf(p / 2) == pytest.approx(2.87, abs=0.08)  # published, from r before rounding
-    tests = differences._with_holm([{"p": p} for p in (0.04, np.nan, 0.01, 0.03)])
+    tests = differences.with_holm([{"p": p} for p in (0.04, np.nan, 0.01, 0.03)])
     np.testing.assert_allclose([test["p_holm"] for test in tests], [0.06, np.nan, 0.03, 0.06])
