@@ -72,7 +72,7 @@ def power() -> None:
 
 
 def alike() -> None:
-    two_by_two("No effect, and people the same in every cell", 0, 0, 3)
+    two_by_two("No effect, and people the same in every cell", 0, 0, 3, studies=400)
 
 
 def shared() -> None:
