@@ -87,8 +87,9 @@ def sample(
 
     def chain(index: int) -> Values:
         rng = stream(seed, 0, index)
-        found = {"meta_d": run_alone(tables, criterion, draws, rng)["levels"][:, 0]} if alone else None
-        return found or dict(group.run(draws, rng)["draws"])
+        if alone:
+            return {"meta_d": run_alone(tables, criterion, draws, rng)["levels"][:, 0]}
+        return dict(group.run(draws, rng)["draws"])
 
     runs = list(map_in_order(chain, range(chains), threads))
     named = {name: np.array([run[name] for run in runs]) for name in runs[0]}

@@ -25,7 +25,7 @@ def named_after_file(name: str, layout: Layout, columns: Sequence[Column], owner
         return layout
     found, width = column._matches(layout.header), len(layout.header)
     at = found[0] if found else width
-    if any(row[at].strip().casefold() not in MISSING for _, row in layout.body() if found and len(row) > at):
+    if found and any(row[at].strip().casefold() not in MISSING for _, row in layout.body() if len(row) > at):
         return layout
     if column.chosen and not found:
         return layout

@@ -30,14 +30,13 @@ def _load_kernels() -> None:
         bayes.sample(counts, draws=100, chains=2, threads=1)
 
 
-def _usable(tables: Tables, params: HmetadParameters, alone: bool, notes: list[str]) -> list[int]:
-    """The tables that the model can take, in the order of their people."""
+def _usable(tables: Tables, seeing: Any, params: HmetadParameters, alone: bool, notes: list[str]) -> list[int]:
+    """The tables that the model can take, in the order of their people. `seeing` marks levels with a d′ above 0."""
     assert tables.counts is not None
     fits, people = fit_batch(tables.counts), np.unique(tables.groups["participant"], return_inverse=True)[1]
     usable = np.array([not one_person.unusable_alone(p) for p in fits.problem]) if alone else fits.d_prime > 1e-12
     if tables.levels:
-        seeing = tables.levels["table"][fit_batch(tables.levels["counts"]).d_prime > 1e-12]
-        usable &= np.isin(np.arange(len(usable)), seeing)
+        usable &= np.isin(np.arange(len(usable)), tables.levels["table"][seeing])
     fits.problem[~tables.counts.any(axis=(1, 2)) & bool(tables.why_not_two)] = NOT_TWO
     for chosen, text in (
         (~usable, "Left out, with nothing to estimate" if alone else "Left out, with no d′ above 0"),
@@ -76,12 +75,13 @@ class HmetadExperiment(Experiment[HmetadParameters]):
                 "The one-person model takes no --covariates, --contrast, --correlate, --difficulty or "
                 f"--response-specific, and up to {_MAX_ALONE} people or conditions. See: sdt metad"
             )
-        kept, levels = _usable(tables, params, alone, notes), None
+        seeing: Any = tables.levels and fit_batch(tables.levels["counts"]).d_prime > 1e-12
+        kept, levels = _usable(tables, seeing, params, alone, notes), None
         groups = {name: [values[at] for at in kept] for name, values in tables.groups.items()}
         if tables.levels:
             place = np.full(len(tables.counts), -1)
             place[kept] = range(len(kept))
-            owner, seeing = place[tables.levels["table"]], fit_batch(tables.levels["counts"]).d_prime > 1e-12
+            owner = place[tables.levels["table"]]
             levels = {"counts": tables.levels["counts"][seeing & (owner >= 0)], "table": owner[seeing & (owner >= 0)]}
             if blind := int((~seeing & (owner >= 0)).sum()):
                 notes.append(f"Left out {counted(blind, 'level')} of single people, with no d′ above 0.")

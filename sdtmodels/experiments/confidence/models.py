@@ -13,8 +13,8 @@ from sdtmodels.confidence.fitting import fit, solve
 from sdtmodels.experiments.confidence.models_report import models_result
 from sdtmodels.experiments.confidence.options import ConfidenceFileParameters, Difficulty
 from sdtmodels.experiments.confidence.reading import resolve_tables
+from sdtmodels.metad.difficulty import informative
 from sdtmodels.metad.likelihood import fit_batch
-from sdtmodels.metad.one_person import unusable_alone
 from sdtmodels.metad.table import NOT_TWO
 from workbench import Context, Experiment, InputError, NextRound, Result, Submission, Values, Work
 from workbench.reading import listed
@@ -74,10 +74,10 @@ class ModelsExperiment(Experiment[ModelsParameters]):
             "table": levels["table"][filled],
             "label": [levels["label"][at] for at in filled],
         }
-        problems = [
-            NOT_TWO if tables.why_not_two and not own.any() else None if "pin" in (why or "") else unusable_alone(why)
-            for own, why in zip(tables.counts, fit_batch(tables.counts).problem, strict=True)
-        ]
+        fits = fit_batch(tables.counts)
+        fitted, problems = informative(fits), fits.problem
+        problems[fitted] = None
+        problems[~tables.counts.any(axis=(1, 2)) & bool(tables.why_not_two)] = NOT_TWO
         if named := [f"{tables.label(at, params.by)} ({why})" for at, why in enumerate(problems) if why]:
             if len(named) == size:
                 raise InputError(f"{params.file}: nobody can be fitted: {listed(named)}.")
@@ -90,7 +90,7 @@ class ModelsExperiment(Experiment[ModelsParameters]):
         return {
             "groups": tables.groups,
             "levels": levels,
-            "fitted": [at for at, why in enumerate(problems) if not why],
+            "fitted": fitted.tolist(),
             **{"models": names, "exclusions": tables.exclusions, "binned": tables.binned},
         }
 

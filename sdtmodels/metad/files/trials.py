@@ -195,10 +195,11 @@ def _within_limits(
         return trials, groups, []
     size = len(groups["participant"])
     number, right = (trials.total(trials.table, values, size) for values in (1, trials.correct))
-    d_prime = fit_batch(trials.counts(trials.table, size)).d_prime
-    if how.min_d_prime is not None and (trials.stimulus < 0).any():
-        raise InputError("--min-d-prime needs a task with two classes. Give --min-accuracy.")
-    measures = {"trials": number, "accuracy": right / np.maximum(number, 1), "d′": np.nan_to_num(d_prime)}
+    measures = {"trials": number, "accuracy": right / np.maximum(number, 1)}
+    if how.min_d_prime is not None:
+        if (trials.stimulus < 0).any():
+            raise InputError("--min-d-prime needs a task with two classes. Give --min-accuracy.")
+        measures["d′"] = np.nan_to_num(fit_batch(trials.counts(trials.table, size)).d_prime)
     conditions = [", ".join(f"{name} {groups[name][at]}" for name in how.by) for at in range(size)]
     failed = how.failures(measures, np.unique(groups["participant"], return_inverse=True)[1], conditions)
     kept = ~np.isin(np.arange(size), list(failed))
