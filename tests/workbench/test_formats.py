@@ -152,6 +152,12 @@ def test_a_folder_is_one_table_with_people_named_after_their_files(folder):
     assert InputFile.from_path(folder).sha256 == InputFile.from_path(folder / ".").sha256
 
 
+@pytest.mark.parametrize(("ending", "module"), [("gz", gzip), ("BZ2", bz2), ("xz", lzma)])
+def test_a_folder_loses_no_compressed_file(folder, ending, module):
+    (folder / f"p11.csv.{ending}").write_bytes(module.compress(b"trial,rt\n4,2\n"))
+    assert cells(folder)[0] == ["p2", "p2", "p10", "p11"]
+
+
 def test_a_files_own_names_are_kept_and_subfolders_name_the_rest():
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
 from workbench.errors import InputError
-from workbench.reading.files import ZIP, InputFile, check_size, unpacked
+from workbench.reading.files import COMPRESSED_ENDING, ZIP, InputFile, check_size, unpacked
 
 MAX_FILES = 10_000
 _MAX_LOOKED_AT = 100_000
@@ -20,7 +20,7 @@ _DOCUMENTS = ("[Content_Types].xml", "xl/workbook.xml", "word/document.xml", "co
 
 def _is_table(name: str) -> bool:
     hidden = any(part.startswith((".", "~$", "__MACOSX")) for part in PurePosixPath(name).parts)
-    return not hidden and name.lower().removesuffix(".gz").endswith(_TABLES)
+    return not hidden and COMPRESSED_ENDING.sub("", name).lower().endswith(_TABLES)
 
 
 def bundle(files: Iterable[InputFile], name: str | None = None) -> InputFile:

@@ -30,6 +30,7 @@ _OTHER_FORMATS = {
     b"{\\rtf": "rich text",
 }
 ZIP = b"PK\x03\x04"
+COMPRESSED_ENDING = re.compile(r"(?i)\.(gz|bz2|xz)$")
 _COMPRESSED = {b"\x1f\x8b": "gzip", b"BZh91AY": "bz2", b"\xfd7zXZ": "lzma"}  # R uses all three
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 
@@ -98,7 +99,7 @@ def unpacked(file: InputFile) -> InputFile:
     except Exception:  # each module has errors of its own
         raise InputError(f"{file.name} is compressed, and damaged or cut short. Compress it again.") from None
     check_size(f"{file.name}, once unpacked,", len(content))
-    return replace(file, name=re.sub(r"(?i)\.(gz|bz2|xz)$", "", file.name), content=content)
+    return replace(file, name=COMPRESSED_ENDING.sub("", file.name), content=content)
 
 
 def decode(file: InputFile, notes: list[str]) -> str:
