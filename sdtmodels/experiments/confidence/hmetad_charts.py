@@ -56,7 +56,8 @@ def traces(draws: dict[str, Floats]) -> Iterator[Figure]:
         steps = np.arange(0, draws[name].shape[1], max(draws[name].shape[1] // _TRACE_POINTS, 1))
         lines = [Line(f"Chain {n}", steps + 1, own[steps].round(4), thin=True) for n, own in enumerate(draws[name], 1)]
         caption, x = "Thinned. Settled chains overlap, and show no drift.", Axis("Draw", "after warm-up", whole=True)
-        yield Chart(f"trace_{at}", f"Trace: {axis.label}", x, axis, lines, caption=caption, section="Chains")
+        y = Axis("Value", axis.unit)  # an effect's name is too long for the side
+        yield Chart(f"trace_{at}", f"Trace: {axis.label}", x, y, lines, caption=caption, section="Chains")
 
 
 def predictions(rows: Sequence[Values]) -> Iterator[Figure]:
