@@ -34,10 +34,14 @@ def writable_home() -> Path:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=home).close()
     except OSError as error:
-        raise ImproperlyConfigured(
-            f"Cannot write in {home}: {error.strerror}. Set GIMA_LAB_HOME to a folder that you can write in."
-        ) from None
+        raise _unwritable(error) from None
     return home
+
+
+def _unwritable(error: OSError) -> ImproperlyConfigured:
+    return ImproperlyConfigured(
+        f"Cannot write in {data_folder()}: {error.strerror}. Set GIMA_LAB_HOME to a folder that you can write in."
+    )
 
 
 def secret_key() -> str:
@@ -46,11 +50,15 @@ def secret_key() -> str:
         return key
     from django.core.files import locks
 
-    with open(writable_home() / "secret-key", "a+", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
-        locks.lock(file, locks.LOCK_EX)  # two first commands must agree on one key
-        file.seek(0)
-        if not (key := file.read().strip()):
-            file.write(key := secrets.token_urlsafe(50))
+    path = writable_home() / "secret-key"
+    try:
+        with open(path, "a+", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
+            locks.lock(file, locks.LOCK_EX)  # two first commands must agree on one key
+            file.seek(0)
+            if not (key := file.read().strip()):
+                file.write(key := secrets.token_urlsafe(50))
+    except OSError as error:
+        raise _unwritable(error) from None
     return key
 
 

@@ -15,6 +15,7 @@ from hypothesis import HealthCheck, settings
 
 from tests.servers import Postgres, Redis
 from tests.settings import ROOT
+from tests.sittings import opened, unthrottled  # noqa: F401 - fixtures
 from tests.support import Shell, missing
 from workbench.management.family import FamilyCommand
 from workbench.plugins.registry import registry
@@ -31,6 +32,7 @@ MARKED_BY_FIXTURE = {"database": {"db", "transactional_db"}, "browser": {"chromi
 
 
 def pytest_addoption(parser):
+    parser.addoption("--thorough", action="store_true", help="add the longest checks, as before a release")
     parser.addoption("--install-from", choices=["wheel", "git"], default="wheel", help="for the test marked installed")
 
 
@@ -40,6 +42,11 @@ def reference_data():
     if not folder.is_dir():
         pytest.skip("Other people's data do not ship. Set GIMA_LAB_REFERENCE_DATA to a folder that holds them.")
     return folder
+
+
+@pytest.fixture
+def thorough(request):
+    return request.config.getoption("--thorough")
 
 
 class Commands:
@@ -164,7 +171,10 @@ def redis():
 
 
 @pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--thorough"):
+        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("thorough")])
+        items[:] = [item for item in items if not item.get_closest_marker("thorough")]
     for item in items:
         for marker, fixtures in MARKED_BY_FIXTURE.items():
             if fixtures & set(item.fixturenames):
@@ -173,5 +183,5 @@ def pytest_collection_modifyitems(items):
         if markers & {"posix", "servers", "installed"}:
             item.add_marker("posix")
             item.add_marker(pytest.mark.skipif(os.name != "posix", reason="This test needs a POSIX system."))
-        elif not markers & {*MARKED_BY_FIXTURE, "slow"}:
+        elif not markers & {*MARKED_BY_FIXTURE, "slow", "thorough"}:
             item.add_marker("quick")

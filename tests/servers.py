@@ -75,7 +75,10 @@ class Redis:
     def start(self):
         """Always empty: nothing is saved."""
         command = ["redis-server", "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
-        self.process = subprocess.Popen(command, cwd=tempfile.gettempdir(), stdout=subprocess.DEVNULL)
+        # A test freezes it, and the kernel hangs up on an orphaned process group that has a frozen member.
+        self.process = subprocess.Popen(
+            command, cwd=tempfile.gettempdir(), stdout=subprocess.DEVNULL, start_new_session=True
+        )
         for _ in range(600):
             with suppress(OSError), socket.create_connection(("127.0.0.1", self.port)):
                 return

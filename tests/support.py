@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -29,6 +30,17 @@ def assert_drawn(page, count=None):
     assert len(painted) == (count or page.locator("figure").count())
     assert min(painted) > 100
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+
+
+def as_shown(response, name="form"):
+    """What a browser would send if the form were submitted as it stands."""
+    form = getattr(response.context[name], "form", response.context[name])
+    return {field.name: field.value() for field in form if field.value() not in (None, False)}
+
+
+def flags_in(html):
+    """Those that a page shows outside its code, which is for a terminal."""
+    return re.findall(r"(?<![\w-])--[a-z][\w-]*|\bFILE\b", re.sub(r"(?s)<(pre|code|style)>.*?</\1>", "", html))
 
 
 def example(name, lines):

@@ -1,5 +1,3 @@
-from importlib import import_module
-
 from django.apps import AppConfig
 from django.contrib.admin import apps as admin_apps
 
@@ -15,11 +13,8 @@ class WorkbenchConfig(AppConfig):
         work_ready.connect(nudge)
 
 
-class AdminConfig(admin_apps.AdminConfig):
+class AdminConfig(admin_apps.SimpleAdminConfig):
+    """Its pages are found with the URLs, which most commands never load."""
+
     default = False  # so that "workbench" in the settings means the class above
     default_site = "workbench.admin.site.Site"
-
-    def ready(self) -> None:
-        super().ready()
-        # Not in the package's __init__, which is imported while the site is still being made.
-        import_module("workbench.admin.runs")

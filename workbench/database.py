@@ -1,13 +1,17 @@
 """Make sure that the database is ready before a command uses it."""
 
+import sqlite3
 from pathlib import Path
 
 from django.core.files import locks
 from django.core.management import call_command
-from django.db import DatabaseError, connection
+from django.db import DatabaseError, InterfaceError, OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 
 from workbench.errors import InputError
+
+CONNECTION_ERRORS = (OperationalError, InterfaceError)
+DISK_FULL = "The database's disk is full, or cannot be written. Free some space, and then retry."
 
 
 def prepare_database() -> None:
@@ -17,14 +21,33 @@ def prepare_database() -> None:
             _prepare_sqlite()
         elif _has_pending_migrations():
             raise InputError("The database at DATABASE_URL needs migrating. Run: gima-lab migrate")
-    except DatabaseError as error:
+    except (DatabaseError, OSError) as error:
         raise InputError(database_trouble(error)) from None
+
+
+def _sqlite_code(error: BaseException) -> int:
+    return int(getattr(error.__cause__ or error, "sqlite_errorcode", 0)) & 0xFF
+
+
+def is_full(error: BaseException) -> bool:
+    """Waiting does not mend this, as it does a restart."""
+    on_postgres = getattr(error.__cause__, "sqlstate", None) == "53100"
+    return on_postgres or _sqlite_code(error) in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
+
+
+def is_damaged(error: BaseException) -> bool:
+    return _sqlite_code(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
 def database_trouble(error: Exception) -> str:
     reason = str(error).strip().partition("\n")[0]
     if connection.vendor == "sqlite":
-        return f"Cannot use {connection.settings_dict['NAME']}: {reason}. Check the file, or set GIMA_LAB_HOME."
+        mend = "Check the file and its disk, or set GIMA_LAB_HOME."
+        if is_damaged(error):
+            mend = "It is damaged. Move it away, with its -wal and -shm files, and then use: gima-lab restore BACKUP"
+        return f"Cannot use {connection.settings_dict['NAME']}: {reason}. {DISK_FULL if is_full(error) else mend}"
+    if is_full(error):
+        return DISK_FULL
     return f"Cannot use the database at DATABASE_URL: {reason}. Check that it is running, and the address."
 
 

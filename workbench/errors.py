@@ -27,4 +27,5 @@ def suggest(wrong: str, known: Iterable[str]) -> str:
 
 
 def counted(number: int, noun: str) -> str:
+    """A number with its noun, as in "1 row" and "2,000 rows"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -1,7 +1,13 @@
 """Values as people read them, in the terminal and on pages. Downloads keep every digit."""
 
 import math
+import re
 from typing import Any
+
+_SPELLINGS = {"d_prime": "d′", "meta_d": "meta-d′", "m_ratio": "M-ratio", "m_diff": "M-diff"} | {
+    word: word.upper() for word in ("rt", "sd", "se", "aic", "bic", "auc", "auroc", "ece", "ia", "tr", "fwhm")
+}
+_WORD = rf"(?:{'|'.join(_SPELLINGS)})(?![^_])|[^_]+"
 
 
 def display(value: Any, decimals: int | None = None) -> str:
@@ -31,3 +37,15 @@ def display_column(values: list[Any], shown: slice = slice(None)) -> list[str]:
 
 def is_numeric(values: list[Any]) -> bool:
     return not any(isinstance(value, str) for value in values[:100])
+
+
+def in_words(name: str) -> str:
+    """A parameter's or a measure's name as a label: `rt_unit` is "RT unit", and `mean_trial_ms` "Mean trial (ms)"."""
+    text = " ".join(_SPELLINGS.get(word, word) for word in re.findall(_WORD, name))
+    text = re.sub(r"(?<!per) (ms|s)$", r" (\1)", text)
+    return text if text.startswith(("d′", "p ", "z ")) else text[:1].upper() + text[1:]
+
+
+def natural_order(text: str) -> list[tuple[str, int, str]]:
+    """A key for sorting names, by which 2 comes before 10, and p2 before p10."""
+    return [(word, len(digits), digits) for word, digits in re.findall(r"(\D*)0*(\d*)", text.casefold())]

@@ -13,7 +13,7 @@ ENDS = ("", "_low", "_high")  # what `bounded` adds to a name
 
 
 def wilson(share: Any, trials: Any) -> tuple[Any, Any]:
-    """The low and high ends for a proportion."""
+    """Wilson's 95% interval. The low and high ends for a proportion."""
     pull = Z95**2 / np.maximum(trials, 1)
     centre, margin = share + pull / 2, np.sqrt(pull * share * (1 - share) + pull**2 / 4)
     # Rounding can put an end just outside, as when the share is 0.
@@ -68,7 +68,7 @@ def welch(values: NDArray[Any], reference: NDArray[Any]) -> dict[str, Any]:
 
 
 def bounded(name: str, estimate: Any, low: Any, high: Any) -> dict[str, Any]:
-    """Under the names by which sweeps find a summary value's error bar."""
+    """An estimate with its interval. Under the names by which sweeps find a summary value's error bar."""
     return {name: estimate, f"{name}_low": low, f"{name}_high": high}
 
 

@@ -12,7 +12,7 @@ from django.urls import reverse
 
 from workbench.errors import InputError, NameChanged, suggest
 from workbench.fields import JSONText
-from workbench.plugins.parameters import NAME_PATTERN, NAME_RULE
+from workbench.plugins.naming import NAME_PATTERN, NAME_RULE
 
 RUN_FORMAT = NAMED_FORMAT = 1
 
@@ -60,7 +60,7 @@ class Run(models.Model):
     ACTIVE = (State.QUEUED, State.RUNNING)
     STOPPED = (State.FAILED, State.CANCELLED, State.INTERRUPTED)
 
-    # What was asked for. None of it changes after submission.
+    # What was asked for. None of it changes after submission, but the inputs of a run that waits for its turn.
     format = models.PositiveSmallIntegerField(default=RUN_FORMAT)
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="runs")
     family = models.CharField(max_length=100)
@@ -70,6 +70,9 @@ class Run(models.Model):
     inputs = models.BinaryField()
     versions = JSONText(default=dict)
     commits = models.BooleanField(default=True)
+    # Set if its stored names are another's, as when staff repeat a member's run.
+    names_owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    expected_rounds = models.PositiveIntegerField(default=1)
     rerun_of = models.ForeignKey("self", models.SET_NULL, null=True, related_name="reruns")
     sweep = models.ForeignKey(Sweep, models.SET_NULL, null=True, related_name="runs")
     created_at = models.DateTimeField(db_default=Now())
@@ -105,6 +108,11 @@ class Run(models.Model):
         return reverse("run", args=[self.pk])
 
     @property
+    def names_of(self) -> Any:
+        """Whose stored names its parameters mean."""
+        return self.names_owner or self.owner
+
+    @property
     def is_active(self) -> bool:
         return self.state in self.ACTIVE
 
@@ -116,6 +124,16 @@ class Run(models.Model):
     def was_refused(self) -> bool:
         """It failed on bad input, not on a fault."""
         return self.state == self.State.FAILED and not self.traceback
+
+
+class Turn(models.Model):
+    """A run's place in the line for a stored name whose state it carries on."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="turns")
+    name = models.TextField(db_index=True)  # with its owner's number
+
+    def __str__(self) -> str:
+        return self.name
 
 
 class Content(models.Model):
@@ -159,6 +177,7 @@ class Step(models.Model):
     """A split, one chunk or a report of a run's current round. A finished run has none."""
 
     class Kind(models.TextChoices):
+        CATCH_UP = "catch-up"  # with what earlier runs have saved
         SPLIT = "split"
         COMPUTE = "compute"
         REPORT = "report"
@@ -200,7 +219,7 @@ class Output(models.Model):
     kind = models.CharField(max_length=6, choices=Kind)
     name = models.CharField(max_length=100)
     size = models.PositiveBigIntegerField()  # a table's rows, or a file's bytes
-    data = models.BinaryField()  # zlib; JSON inside, except for a file
+    data = models.BinaryField()  # zlib; JSON inside, except for a file. Of a table, only its first block of rows
 
     class Meta:
         ordering = ["id"]
@@ -208,6 +227,29 @@ class Output(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class RowBlock(models.Model):
+    """Later rows of a long table, so that a page of it can be read without the rest."""
+
+    output = models.ForeignKey(Output, models.CASCADE, related_name="blocks", db_index=False)
+    start = models.PositiveBigIntegerField()  # its first row
+    data = models.BinaryField()  # zlib; a JSON list for each column
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["output", "start"], name="one_block_per_start")]
+
+    def __str__(self) -> str:
+        return f"Rows from {self.start}"
+
+
+class LocalAccount(models.Model):
+    """Which account is the local user, whatever it is called by now. There is one row."""
+
+    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+
+    def __str__(self) -> str:
+        return str(self.user)
 
 
 class Named(models.Model):

@@ -178,4 +178,16 @@ class Calibrate(wb.Experiment):
         return []
 
 
-family = wb.Family("demo", "Small experiments for the tests.", [coin, Pi(), Fit(), Chain(), Calibrate()])
+class Guess(wb.Task[wb.SittingParameters]):
+    name = "demo.guess"
+    title = "Guess the coin"
+    parameters = wb.SittingParameters
+
+    def play(self, context):
+        for side in context.rng().integers(2, size=3).tolist():
+            (guess,) = yield [wb.Screen("Which side?", ["Heads", "Tails"], seconds=2, facts={"side": side})]
+            yield [wb.Screen("Too slow." if guess is None else "Yes!" if guess == side else "No.", seconds=0.1)]
+
+
+experiments = [coin, Pi(), Fit(), Chain(), Calibrate()]
+family = wb.Family("demo", "Small experiments for the tests.", experiments, tasks=[Guess()])

@@ -8,13 +8,15 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support import PAINTED, assert_drawn
+from tests.workbench.test_wording import IN_WORDS
 from workbench.models import Run, Upload
 from workbench.runs import outputs
+from workbench.web.wording import worded
 
 HOSTILE = "</script><script>window.ran=1</script><img src=x onerror=window.ran=1> =1+1"
 
 
-# tests/test_installed.py draws every example. These add the other kinds of run, and the wide page.
+# test_every_form.py draws every example. These add the other kinds of run, and the wide page.
 CHARTS = {
     "gima exam": 19,
     "gima exam --goals reflective --rounds 3": 29,
@@ -34,26 +36,38 @@ def test_the_run_page_and_the_offline_report_draw(shell, cli, page, tmp_path, su
     home = page.url
     for arguments, charts in CHARTS.items():
         with subtests.test(arguments):
-            run = cli.json(*arguments.split(), "--out", out := tmp_path / arguments)
+            run = cli.json(*arguments.split(), "--out", out := tmp_path / arguments, "--out-tables-only")
             link = urljoin(home, Run.objects.get(pk=run["id"]).get_absolute_url())
             # The page and the report share their charts' code, so most runs try only the page, at its narrowest.
             everywhere = product((link, (out / "report.html").as_uri()), (1280, 375))
             for address, width in everywhere if arguments == "gima exam" else [(link, 375)]:
                 page.set_viewport_size({"width": width, "height": 800})
                 page.goto(address)
-                assert run["headline"] in page.inner_text("main")
+                assert worded(run["headline"], run["experiment"]) in page.inner_text("main")
                 assert_drawn(page, charts)
 
 
 def test_the_smallest_run_draws_without_errors(cli, page, tmp_path):
-    cli.json("gima", "exam", "--subjects", 1, "--rounds", 1, "--resolving-action", "deed", "--out", tmp_path)
+    cli.json(
+        "gima",
+        "exam",
+        "--subjects",
+        1,
+        "--rounds",
+        1,
+        "--resolving-action",
+        "deed",
+        "--out",
+        tmp_path,
+        "--out-tables-only",
+    )
     page.goto((tmp_path / "report.html").as_uri())
     assert len(page.evaluate(PAINTED)) == 17
 
 
 def test_peoples_text_stays_text(shell, cli, page, tmp_path):
     (path := tmp_path / "<img src=x onerror=window.ran=1>.txt").write_text(HOSTILE)
-    exam = cli.json("gima", "exam", path, "--out", tmp_path / "exam")
+    exam = cli.json("gima", "exam", path, "--out", tmp_path / "exam", "--out-tables-only")
     coin = cli.json("demo", "coin", "--label", HOSTILE, "--out", tmp_path / "coin")
     page.goto(shell.serve()[1])
     pages = ["runs/", f"runs/{exam['id']}/?table=statements", f"runs/{coin['id']}/"]
@@ -91,6 +105,10 @@ def test_an_example_runs_from_the_keyboard_and_its_results_download(signed_in):
     starts = {"xlsx": b"PK", "JSON": b"{", "Offline report": b"<!doctype", "Download trials.csv": b"subject,"}
     controls = [(page.get_by_role("link", name=name), start) for name, start in starts.items()]
     controls += [(page.locator(f"#chart-{name} .png"), b"\x89PNG") for name in ("cycles_by_round", "influence_1")]
+    controls += [
+        (page.get_by_role("link", name=re.compile(f"as {kind}")).first, start)
+        for kind, start in (("SVG", b"<?xml"), ("PDF", b"%PDF"))
+    ]
     for control, start in controls:
         with page.expect_download() as download:
             control.press("Enter")
@@ -106,6 +124,19 @@ def test_several_uploads_become_one_study(signed_in, tmp_path):
     expect(page.locator("#preview")).to_contain_text("2-files.zip: joined 2 files")
     page.get_by_role("button", name="Run", exact=True).click()
     expect(page.locator(".headline")).to_contain_text("Over 2 participants")
+
+
+def test_a_rule_is_offered_with_the_lines_that_use_it(signed_in, cli):
+    for arguments, file in (
+        (("cascade", "--tolerance", 3), "cascade.json"),
+        (("route", "--repeats", 0), "router.json"),
+    ):
+        signed_in.goto(f"{signed_in.home}runs/{cli.json('selection', *arguments)['id']}/")
+        lines = signed_in.inner_text(".notes pre").splitlines()
+        assert (len(lines), f'.load("{file}")' in lines[1]) == (3, True)
+        with signed_in.expect_download() as download:
+            signed_in.get_by_role("link", name=file).click()
+        assert download.value.path().read_bytes().startswith(b"{")
 
 
 def test_sliders_redraw_without_recording_and_an_upload_is_checked_at_once(signed_in, tmp_path):
@@ -130,6 +161,45 @@ def test_sliders_redraw_without_recording_and_an_upload_is_checked_at_once(signe
     expect(page.locator(".headline")).to_contain_text("Over 7 subjects and 1 statement")
     page.get_by_role("link", name="Run again with changes").click()
     expect(preview).to_contain_text("Over 7 subjects and 1 statement")
+
+
+def test_a_message_leads_to_its_field_and_the_order_is_picked_from_the_file(signed_in, tmp_path):
+    page = signed_in
+    page.goto(f"{page.home}experiments/sdt.metad/")
+    (path := tmp_path / "mine.csv").write_bytes(IN_WORDS)
+    page.get_by_label("Upload: File").set_input_files(path)
+    expect(preview := page.locator("#preview")).to_contain_text("Give “Confidence order”")
+    expect(box := page.get_by_label("Confidence order", exact=True)).to_be_visible()
+    expect(box).to_have_attribute("aria-invalid", "true")
+    for word in ("guess", "maybe", "sure"):
+        page.get_by_label("Confidence order, pick from the file").select_option(word)
+    expect(preview).to_contain_text("ranked confidence as 'guess', 'maybe', 'sure'")
+    expect(page.locator(".marked")).to_have_count(0)
+
+
+def test_a_double_click_makes_one_run_and_back_previews_the_users_file(signed_in, tmp_path):
+    page = signed_in
+    page.goto(f"{page.home}experiments/gima.exam/")
+    (path := tmp_path / "mine.txt").write_text("Fish can fly.\nCats can purr.\n")
+    page.get_by_label("Upload: File").set_input_files(path)
+    page.get_by_label("Subjects", exact=True).fill("7")
+    expect(page.locator("#preview")).to_contain_text("Over 7 subjects and 2 statements")
+    # Both clicks reach the server, as they do when it is slow to answer the first.
+    twice = """async (form) => {
+        await fetch(form.getAttribute("action") ?? "", { method: "POST", body: new FormData(form) });
+        form.submit();
+    }"""
+    page.locator("form[data-preview]").evaluate(twice)
+    expect(page.locator(".heading .state")).to_have_text("done")
+    assert Run.objects.count() == 1
+    page.go_back()
+    expect(page.locator("#preview")).to_contain_text("Over 7 subjects and 2 statements")
+    assert page.get_by_label("Subjects, slider").input_value() == "7"
+
+    page.goto(f"{page.home}admin/workbench/run/add/?experiment=demo.coin")
+    page.locator("#content form").evaluate(twice)
+    page.wait_for_url("**/admin/workbench/run/")
+    assert Run.objects.count() == 2
 
 
 def test_progress_is_live_and_a_run_is_cancelled_and_retried(signed_in, cli):

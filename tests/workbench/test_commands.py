@@ -1,12 +1,14 @@
 import csv
 import hashlib
 import json
+import re
 import shlex
 import signal
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from django.contrib.auth.models import User
 from django.core.management import CommandError
 
 from tests.support import SIGKILL, wait_for
@@ -76,7 +78,13 @@ def test_the_terminal_shows_the_headline_a_table_and_the_way_to_the_charts(cli):
 
 def test_out_writes_every_table_the_json_and_the_report(cli, tmp_path):
     run = cli.json("demo", "coin", "--label", "=1+1 é", "--out", tmp_path)
-    assert {path.name for path in tmp_path.iterdir()} == {"flips.csv", "policy.json", "report.html", "result.json"}
+    assert {path.name for path in tmp_path.glob("[!.]*.*")} == {
+        "flips.csv",
+        "policy.json",
+        "report.html",
+        "result.json",
+    }
+    assert {path.name for path in tmp_path.glob("figures/*")} == {"share.svg", "share.pdf", "captions.txt"}
     assert json.loads((tmp_path / "result.json").read_text()) == run
     rows = list(csv.DictReader((tmp_path / "flips.csv").read_text("utf-8-sig").splitlines()))
     assert [float(row["share"]) for row in rows] == [row["share"] for row in run["tables"]["flips"]]
@@ -90,6 +98,38 @@ def test_out_never_overwrites_someones_own_file(cli, tmp_path):
     assert (tmp_path / "flips.csv").read_text() == "mine"
 
 
+@pytest.mark.parametrize("by_0_1_0", [False, True])
+def test_out_onto_another_experiments_export_leaves_nothing_stale(cli, tmp_path, by_0_1_0):
+    def names():
+        return {path.name for path in tmp_path.glob("[!.]*")}
+
+    cli.text("runs", "export", cli.json("demo", "coin")["id"], "--out", tmp_path, *["--out-tables-only"] * by_0_1_0)
+    (tmp_path / "notes.txt").write_text("mine")
+    if by_0_1_0:
+        (tmp_path / ".exported.json").unlink()
+    cli.text("demo", "pi", "--out", tmp_path)
+    assert names() == {"chunks.csv", "notes.txt", "report.html", "result.json"}
+    (tmp_path / "chunks.csv").write_text("edited")
+    cli.text("demo", "coin", "--out", tmp_path)
+    assert ((tmp_path / "chunks.csv").read_text(), "flips.csv" in names()) == ("edited", True)
+
+
+def test_out_keeps_an_earlier_table_that_is_this_runs_input(cli, tmp_path):
+    simulate = ("controllability", "simulate", "--participants", 1, "--out", tmp_path, "--out-tables-only")
+    cli.text(*simulate)
+    cli.text("controllability", "trace", tmp_path / "trials.csv", "--out", tmp_path, "--out-tables-only")
+    assert {path.name for path in tmp_path.glob("*.csv")} == {"trials.csv", "fits.csv", "trace.csv"}
+    cli.text(*simulate)
+
+
+def test_a_folders_list_of_exports_cannot_reach_outside_it(cli, tmp_path):
+    (precious := tmp_path / "precious.csv").write_text("mine")
+    (out := tmp_path / "out").mkdir()
+    (out / ".exported.json").write_text(json.dumps({"../precious.csv": "", str(precious): ""}))
+    cli.text("demo", "pi", "--out", out)
+    assert precious.exists()
+
+
 def test_a_run_keeps_its_file_and_repeats_without_it(cli, tmp_path):
     content = b"subject;rt\n1;0,5\n"
     (path := tmp_path / "times.csv").write_bytes(content)
@@ -100,10 +140,46 @@ def test_a_run_keeps_its_file_and_repeats_without_it(cli, tmp_path):
     assert (again["tables"], again["summary"], Content.objects.count()) == (run["tables"], {"bytes": len(content)}, 1)
 
 
-def test_a_rerun_that_differs_says_so(cli):
-    first = cli.json("demo", "coin")
-    Run.objects.update(digest="from other code")
-    assert "DIFFER from" in cli.json("runs", "rerun", first["id"])["notes"][-1]
+@pytest.mark.parametrize(
+    ("change", "opening", "detail"),
+    [
+        (
+            {"share": 0.5 + 1e-12},
+            "The summary, tables and files agree",
+            "is 1e-12, on a value of 0.5 in summary share.",
+        ),
+        (
+            {"share": 0.501},
+            "Warning: the summary, tables and files DIFFER",
+            "is 0.001, on a value of 0.501 in summary share.",
+        ),
+        ({"share": None}, "Warning: the summary, tables and files DIFFER", "rows differ in summary share."),
+        ({"gone": 1}, "Warning: the summary, tables and files DIFFER", "rows differ in summary gone."),
+    ],
+)
+def test_a_rerun_gives_its_largest_difference_and_the_versions_that_changed(cli, change, opening, detail):
+    first = cli.json("demo", "coin", "--flips", 2, "--bias", 0.6)
+    assert first["summary"]["share"] == 0.5
+    Run.objects.update(
+        digest="from other code", summary=first["summary"] | change, versions=first["versions"] | {"numpy": "1.0"}
+    )
+    note = cli.json("runs", "rerun", first["id"])["notes"][-1]
+    assert (note.startswith(opening), detail in note) == (True, True)
+    assert note.endswith(f"Versions changed: numpy from 1.0 to {first['versions']['numpy']}.")
+
+
+def test_warnings_stand_between_the_answer_and_the_table(cli):
+    run = cli.json("demo", "coin")
+    Run.objects.update(headline="One. Two. Three.", notes=["Plain.", "Warning: loud."])
+    lines = [line.strip() for line in cli.text("runs", "show", run["id"]).splitlines()]
+    assert lines[1:3] == ["One. Two.", "Warning: loud."]
+    assert lines[-4:-2] == ["Note: Three.", "Note: Plain."]
+
+
+def test_renaming_the_local_user_hides_nothing(cli):
+    cli.json("gima", "exam", "--rounds", 1, "--save-exam", "mine")
+    User.objects.update(username="ada")
+    assert cli.json("gima", "exam", "--rounds", 1, "--exam", "mine")["owner"] == "ada"
 
 
 @pytest.mark.parametrize(
@@ -152,3 +228,11 @@ def test_a_stopped_command_ends_its_run_and_a_retry_keeps_the_finished_chunks(sh
     assert resumed["tables"] == cli.json("demo", "pi", "--chunks", 8)["tables"]
     assert "nothing to cancel" in cli.refusal("runs", "cancel", run_id)
     assert "is done" in cli.refusal("runs", "retry", run_id)
+
+
+def test_a_sweeps_bar_fills_once_in_a_terminal(shell):
+    done = shell.run(
+        "demo", "pi", "--pause", 0.2, "--threads", 1, "--sweep", "seed=1,2", TTY_COMPATIBLE="1", TERM="xterm"
+    )
+    shares = list(map(int, re.findall(r"(\d+)%", done.stderr)))
+    assert (shares == sorted(shares), min(shares) < 50 < max(shares) < 100) == (True, True)

@@ -1,10 +1,17 @@
+import re
+from collections import defaultdict
+from xml.etree import ElementTree
+
 import numpy as np
 import pytest
 from pydantic import Field
 
 import workbench
+from tests.support import flags_in
 from workbench import names
 from workbench.accounts import local_user
+from workbench.figures import drawn
+from workbench.headlines import sentences
 from workbench.models import Run, Step
 from workbench.plugins.execution import execute
 from workbench.plugins.packing import pack, unpack
@@ -14,6 +21,7 @@ from workbench.plugins.results import plain
 from workbench.runs import outputs
 from workbench.runs.crew import run_inline
 from workbench.runs.submission import prepare, submit
+from workbench.web.presenting import charts_of
 from workbench.web.preview import is_quick
 from workbench.web.report import offline_report
 
@@ -29,7 +37,7 @@ from workbench.web.report import offline_report
         if not name.startswith("bandit.")
     ],
 )
-def test_every_example_gives_one_result_however_it_is_run(cli, name):
+def test_every_example_gives_one_result_however_it_is_run(cli, client, thorough, name):
     experiment = registry().experiment(name)
     assert all(spec.meaning for spec in describe(experiment.parameters))
     request = prepare(experiment, experiment.example, local_user())
@@ -38,10 +46,27 @@ def test_every_example_gives_one_result_however_it_is_run(cli, name):
     assert (run.state, run.error, Step.objects.count()) == ("done", "", 0)
     if is_quick([request]):  # a form previews these with no database
         assert run.digest == outputs.encode(execute(experiment, request.context))[1]
-    assert "are identical to those of run" in cli.json("runs", "rerun", run.pk, "--threads", 1)["notes"][-1]
-    assert run.headline
-    assert all(chart["x"]["label"] and chart["y"]["label"] for chart in outputs.charts(run))
-    assert offline_report(run).count("<canvas") == len(outputs.charts(run))
+    if thorough or is_quick([request]):
+        assert "are identical to those of run" in cli.json("runs", "rerun", run.pk, "--threads", 1)["notes"][-1]
+    assert 1 <= len(sentences(run.headline)) <= 2
+    assert len(run.headline.split()) <= 60
+    assert all(own.get("description") or (own["x"]["label"] and own["y"]["label"]) for own in outputs.charts(run))
+    assert offline_report(run).count("<figure") == len(outputs.charts(run))
+
+    charts, colours = charts_of(run), defaultdict(set)
+    for chart in charts:
+        texts = "".join(ElementTree.fromstring(drawn(chart, ["svg"])["svg"]).itertext())
+        assert re.findall(r"\w+_\w+|--\w+", texts + chart["title"]) == []
+        for layer in chart.get("layers", ()):
+            colours[layer["label"]].add(layer["colour"])
+    assert {label: own for label, own in colours.items() if len(own) > 1} == {}
+
+    client.force_login(local_user())
+    page = client.get(run.get_absolute_url())
+    assert flags_in(page.text) == []
+    for number, step in enumerate(page.context["next_steps"]):
+        there = client.post(f"/runs/{run.pk}/next/{number}/", follow=True).context
+        assert there["form"].marked() == [] if step.asks else there["run"].experiment == step.experiment
 
 
 def test_a_monte_carlo_study(cli):

@@ -4,10 +4,12 @@ import bz2
 import gzip
 import io
 import lzma
+import re
 import sys
 import zipfile
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from scipy.io import savemat
@@ -185,3 +187,35 @@ def test_a_folder_without_the_data_is_refused(folder, tmp_path):
     (tmp_path / "empty").mkdir()
     with pytest.raises(InputError, match="Found no tables"):
         cells(tmp_path / "empty")
+
+
+def _with_sheet(*cells):
+    """A workbook with these cells down its first column, as Excel writes them."""
+    openpyxl.Workbook().save(blank := io.BytesIO())
+    rows = "".join(f'<row r="{at}"><c r="A{at}" {cell}</c></row>' for at, cell in enumerate(cells, 1))
+    with zipfile.ZipFile(blank) as old, zipfile.ZipFile(made := io.BytesIO(), "w") as new:
+        for name in old.namelist():
+            new.writestr(
+                name,
+                re.sub(
+                    r"<sheetData.*(</sheetData>|<sheetData ?/>)",
+                    f"<sheetData>{rows}</sheetData>",
+                    old.read(name).decode(),
+                ),
+            )
+    return InputFile("book.xlsx", made.getvalue())
+
+
+def test_xlsx_formulas_with_a_blank_result_are_blank_and_escapes_are_undone():
+    texts = [f't="inlineStr"><is><t>{text}</t></is>' for text in ("statement", "One_x000D_\ntwo", "a_x_b")]
+    formulas = ['t="str"><f>IF(B4="","",B4)</f><v></v>', 't="str"><f>B5</f><v>Five</v>']
+    data = read_table(_with_sheet(*texts, *formulas), [Column("statement")])
+    assert (data.text("statement"), len(data.notes)) == (["One\ntwo", "a_x_b", "Five"], 1)
+    data = read_table(_with_sheet(texts[0], "><f>B2</f>"), [Column("statement")])
+    assert (data.text("statement"), "no stored result, such as '=B2'" in data.notes[-1]) == (["=B2"], True)
+
+
+@pytest.mark.parametrize("quote", ["", '"'])
+def test_a_very_long_cell_is_read(quote):
+    content = f"rt,track\n1,{quote}{'x' * 1_000_000}{quote}\n2,y\n".encode()
+    assert read_table(InputFile("a.csv", content), [Column("rt")]).numbers("rt").tolist() == [1, 2]

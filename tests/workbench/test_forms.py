@@ -8,6 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db.models.functions import Now
 
 from gima.models import Subject
+from tests.support import as_shown
 from workbench.models import Content, Run, Upload
 from workbench.plugins.registry import registry
 from workbench.runs import outputs, stored_files
@@ -20,11 +21,6 @@ BOTH_FORMS = pytest.mark.parametrize(
 
 def upload(name="quiz.csv", content=b"question;label\nFish can fly.;0\nCats can purr.;1\n"):
     return SimpleUploadedFile(name, content)
-
-
-def as_shown(response):
-    """What a browser would send if the form were submitted as it stands."""
-    return {field.name: field.value() for field in response.context["form"] if field.value() not in (None, False)}
 
 
 @pytest.mark.parametrize("name", registry().experiments)
@@ -133,11 +129,11 @@ def test_a_sweep_charts_any_summary_value_against_any_swept_parameter(client, us
     drain()
     chart = client.get(address).context["chart"]
     points = [layer for layer in chart["layers"] if layer["kind"] == "scatter"]
-    assert [(layer["label"], layer["x"]) for layer in points] == [("deeds = 1", [0, 0.05]), ("deeds = 2", [0, 0.05])]
+    assert [(layer["label"], layer["x"]) for layer in points] == [("Deeds = 1", [0, 0.05]), ("Deeds = 2", [0, 0.05])]
     last = Run.objects.first().summary
     assert (points[1]["y"][0], points[1]["low"][0]) == (last["mean_cycles"], last["mean_cycles_low"])
     chart = client.get(address, {"x": "deeds", "y": "total_cycles"}).context["chart"]
-    assert (chart["x"]["label"], chart["y"]["label"]) == ("deeds", "total_cycles")
+    assert (chart["x"]["label"], chart["y"]["label"]) == ("Deeds", "Total cycles")
 
 
 def test_a_comparison_shows_only_what_differs_and_overlays_the_charts(client, user, drain):
@@ -148,8 +144,8 @@ def test_a_comparison_shows_only_what_differs_and_overlays_the_charts(client, us
     page = client.get("/runs/compare/", {"run": ids[:2]}).context
     assert (page["differences"], page["inputs"]) == ([("cycle_ms", ["260.0", "390.0"])], [])
     assert {(layer["label"], layer["colour"]) for layer in page["sections"][0][1][0]["layers"]} == {
-        (f"Run {ids[0]}", 0),
-        (f"Run {ids[1]}", 1),
+        ("Cycle = 260 ms", 0),
+        ("Cycle = 390 ms", 1),
     }
     page = client.get("/runs/compare/", {"run": ids[2:]}).context  # the same name, after more learning
     assert (page["differences"], page["inputs"]) == ([], [("subjects", ["version A", "version B"])])

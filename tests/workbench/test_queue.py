@@ -12,7 +12,7 @@ from django.db.models.functions import Now
 from tests.support import SIGKILL, wait_for
 from workbench.models import Output, Run, Step
 from workbench.queue.sweeper import Sweeper
-from workbench.runs import leases
+from workbench.runs import leases, lifecycle
 from workbench.runs.steps import perform
 
 
@@ -178,3 +178,18 @@ def test_a_sweep_takes_stored_names_and_saves_none(cli):
 def test_a_bad_sweep_records_no_run(cli, sweep, message):
     assert message in cli.refusal("gima", "exam", "--sweep", *sweep.split())
     assert not Run.objects.exists()
+
+
+@pytest.mark.parametrize("arguments", ["pi", "chain", "calibrate", "coin", "pi --fault raise"])
+@pytest.mark.parametrize("expected_rounds", [1, 3])
+def test_progress_never_falls_and_is_whole_only_at_the_end(cli, drain, arguments, expected_rounds):
+    cli.json("demo", *arguments.split(), "--queue")
+    Run.objects.update(expected_rounds=expected_rounds)
+    shares = []
+    while drain(1):
+        shares.append(lifecycle.progress(Run.objects.get())["share"])
+        let_time_pass()
+    assert shares == sorted(shares)
+    assert (max(shares[:-1]) < 0.99, shares[-1] == 1) == (True, "raise" not in arguments)
+    if arguments == "chain" and expected_rounds == 3:
+        assert shares[5] == pytest.approx(0.95 / 3)  # after the first of three rounds

@@ -82,7 +82,8 @@ def test_notes_say_what_was_read_merged_and_dropped():
         "data.csv: did not use 'age'.",
         "data.csv: skipped 1 row above the header.",
         "data.csv: dropped 1 row with no rt, first at row 5.",
-        "data.csv: read the participant labels 'Left', 'LEFT' as one.",
+        "Warning: data.csv: participant names that differ only in case were read as one: 'Left', 'LEFT'. "
+        "If they are different participants, give --keep-case.",
     ]
 
 
@@ -230,6 +231,7 @@ CELLS = st.text("ab ,;\t\"'é=\n", min_size=1, max_size=8).map(lambda text: f"x{
     st.lists(st.tuples(CELLS, st.floats(-1e100, 1e100)), min_size=1, max_size=5),
     st.sampled_from(",;\t"),
 )
+@pytest.mark.slow
 def test_whatever_the_csv_module_writes_is_read_back(rows, separator):
     csv.writer(text := io.StringIO(), delimiter=separator).writerows([("participant", "rt"), *rows])
     data = read(text.getvalue(), decimal="point")
@@ -240,6 +242,7 @@ def test_whatever_the_csv_module_writes_is_read_back(rows, separator):
 @given(
     st.sampled_from(list(FORMS.values())), st.integers(0, 5000), st.binary(max_size=3), st.integers(0, 5), st.booleans()
 )
+@pytest.mark.slow
 def test_a_damaged_file_is_read_or_refused_but_never_crashes(form, at, inserted, removed, lines):
     content = form.encode() if isinstance(form, str) else form
     at %= len(content)

@@ -38,7 +38,6 @@ def expected(postgres, tmp_path_factory):
 
 class Lab(Shell):
     def worker(self, *arguments):
-        """By default only for the demo, since loading every family takes seconds."""
         return self.start("worker", "--concurrency", 1, *(arguments or ("--families", "demo")))
 
     def sql(self, query, *values):
@@ -46,6 +45,12 @@ class Lab(Shell):
 
     def queue_darts(self, *arguments):
         return self.json(*DARTS, "--pause", 0.5, *arguments, "--queue")["id"]
+
+    def listening(self, *workers):
+        """Waits until they all ask Redis for work, or the first to start might end a run alone."""
+        with RedisClient.from_url(self.env["REDIS_URL"]) as client:
+            wait_for(lambda: client.info("clients")["blocked_clients"] >= len(workers))
+        return workers
 
     def wait_for_workers(self, count):
         """Until that many processes have begun a chunk. Gives their ids."""
@@ -87,7 +92,7 @@ def test_inline_the_embedded_queue_and_two_celery_workers_agree(lab, expected):
     assert embedded.wait(30) == 0
 
     celery = [sys.executable, "-m", "celery", "-A", "config", "worker", "-c", "1", "-Q", "gima_lab.demo"]
-    workers = [lab.worker("--families", "demo,gima"), lab.start(command=celery)]
+    workers = lab.listening(lab.worker("--families", "demo,gima"), lab.start(command=celery))
     run_id = lab.queue_darts("--pause", 1)
     lab.assert_done_once(run_id, expected)
     assert {os.getpgid(pid) for pid in lab.wait_for_workers(2)} == {worker.pid for worker in workers}
@@ -105,6 +110,15 @@ def test_a_worker_fits_a_model_from_a_file(lab):
     assert lab.ended(queued["id"])["tables"] == inline["tables"]
 
 
+def test_a_file_beside_the_data_is_not_imported_in_place_of_a_library(lab, expected):
+    for name in ("redis", "kombu", "billiard", "click", "celeryconfig", "numpy", "psycopg", "uuid"):
+        (lab.folder / f"{name}.py").write_text("open('imported', 'w')")
+    lab.worker()
+    lab.assert_done_once(lab.queue_darts("--pause", 0), expected)
+    assert not (lab.folder / "imported").exists()
+    assert "Loading demo.pi" in lab.processes[0].output()
+
+
 def test_a_child_is_killed(lab, expected):
     lab.worker()
     run_id = lab.queue_darts("--pause", 0.3)
@@ -115,7 +129,7 @@ def test_a_child_is_killed(lab, expected):
 
 
 def test_a_whole_worker_is_killed(lab, expected):
-    victim, _ = lab.worker(), lab.worker()
+    victim, _ = lab.listening(lab.worker(), lab.worker())
     run_id = lab.queue_darts()
     lab.wait_for_workers(2)
     os.killpg(victim.pid, signal.SIGKILL)
@@ -123,7 +137,7 @@ def test_a_whole_worker_is_killed(lab, expected):
 
 
 def test_a_worker_is_frozen_past_its_lease(lab, expected):
-    frozen, other = lab.worker(), lab.worker()
+    frozen, other = lab.listening(lab.worker(), lab.worker())
     run_id = lab.queue_darts()
     lab.wait_for_workers(2)
     os.killpg(frozen.pid, signal.SIGSTOP)
@@ -170,7 +184,7 @@ def test_redis_is_down_at_submission(lab, redis, expected, silent):
 
 
 def test_postgres_is_restarted_mid_run(lab, postgres, expected):
-    workers = lab.worker(), lab.worker()
+    workers = lab.listening(lab.worker(), lab.worker())
     run_id = lab.queue_darts()
     lab.wait_for_workers(2)
     inline = lab.start(*DARTS, "--pause", 0.2, "--threads", 1, GIMA_LAB_LEASE_SECONDS="30")

@@ -11,7 +11,10 @@ from django.utils.html import format_html
 
 
 class OpenAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
-    """Needs no model permissions, so `get_queryset` alone decides what someone can reach."""
+    """An admin page for every account.
+
+    Needs no model permissions, so `get_queryset` alone decides what someone can reach.
+    """
 
     def has_module_permission(self, request: HttpRequest) -> bool:
         return request.user.is_active
@@ -30,7 +33,10 @@ class OpenAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
 
 
 class NamedForm(forms.ModelForm):  # type: ignore[type-arg]
-    """Override `fill_from` to show a row's content in fields of your own, for editing and for copying."""
+    """The form of a `NamedAdmin`.
+
+    Override `fill_from` to show a row's content in fields of your own, for editing and for copying.
+    """
 
     user: Any
     source: Any  # the row being copied, if any
@@ -63,7 +69,10 @@ class NamedForm(forms.ModelForm):  # type: ignore[type-arg]
 
 
 class NamedAdmin(OpenAdmin):
-    """People see their own rows and the built-in ones, which can be copied but not changed. Staff see all."""
+    """The admin of what is stored under a name.
+
+    People see their own rows and the built-in ones, which can be copied but not changed. Staff see all.
+    """
 
     form = NamedForm
     list_display = ["name", "belongs_to", "saved_at", "copy"]

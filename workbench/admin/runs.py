@@ -17,10 +17,12 @@ from workbench.formatting import display
 from workbench.models import Run
 from workbench.plugins.parameters import as_text
 from workbench.plugins.registry import registry
-from workbench.runs import lifecycle, stored_files
+from workbench.runs import lifecycle
 from workbench.web.access import find_experiment, search, visible_runs
 from workbench.web.actions import ACTIONS
 from workbench.web.experiments import handle_form
+from workbench.web.presenting import told
+from workbench.web.wording import worded
 
 
 def _pairs(values: Iterable[tuple[str, str]]) -> str:
@@ -37,7 +39,7 @@ class RunAdmin(OpenAdmin):
     list_per_page = 50
     actions = ["cancel", "retry", "duplicate"]
     fields = [
-        *("experiment", "state", "charts", "headline", "error", "parameters", "seed", "summary_values"),
+        *("experiment", "state", "charts", "answer", "problem", "parameters", "seed", "summary_values"),
         *("all_notes", "owner", "created_at", "seconds"),
     ]
 
@@ -76,11 +78,7 @@ class RunAdmin(OpenAdmin):
         self.delete_queryset(request, Run.objects.filter(pk=obj.pk))
 
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Run]) -> None:
-        for run_id in list(queryset.values_list("pk", flat=True)):
-            with lifecycle.locked(run_id) as run:
-                if run:
-                    run.delete()
-        stored_files.remove_unused()
+        lifecycle.delete(queryset.values_list("pk", flat=True))
 
     @admin.display(description="Created (UTC)", ordering="created_at")
     def created(self, run: Run) -> str:
@@ -92,7 +90,15 @@ class RunAdmin(OpenAdmin):
 
     @admin.display(description="Outcome")
     def outcome(self, run: Run) -> str:
-        return Truncator(run.headline or run.error).chars(90)
+        return Truncator(worded(run.headline or run.error, run.experiment)).chars(90)
+
+    @admin.display(description="Headline")
+    def answer(self, run: Run) -> str:
+        return str(told(run.experiment, run.headline, ())["headline"])
+
+    @admin.display(description="Error")
+    def problem(self, run: Run) -> str:
+        return worded(run.error, run.experiment)
 
     @admin.display(description="Page")
     def charts(self, run: Run) -> str:
@@ -109,7 +115,7 @@ class RunAdmin(OpenAdmin):
 
     @admin.display(description="Notes")
     def all_notes(self, run: Run) -> str:
-        return format_html_join("", "<p>{}</p>", ((note,) for note in run.notes))
+        return format_html_join("", "<p>{}</p>", zip(told(run.experiment, run.headline, run.notes)["notes"]))
 
     def _apply(self, request: HttpRequest, runs: QuerySet[Run], action: str, past: str) -> None:
         done = 0
@@ -118,7 +124,7 @@ class RunAdmin(OpenAdmin):
                 ACTIONS[action](run, request.user)
                 done += 1
             except InputError as error:
-                self.message_user(request, str(error), messages.WARNING)
+                self.message_user(request, worded(str(error), run.experiment), messages.WARNING)
         if done:
             self.message_user(request, f"{past} {counted(done, 'run')}.")
 

@@ -26,7 +26,10 @@ _agreeing: WeakSet[Model] = WeakSet()
 
 
 def check_agreement(model: Model, pulse: Callable[[], None] = lambda: None) -> None:
-    """Raise `InputError` if the two disagree. The draws are fixed, so a model always gets the same verdict."""
+    """Test a model's likelihood against its simulator.
+
+    Raise `InputError` if the two disagree. The draws are fixed, so a model always gets the same verdict.
+    """
     if model in _agreeing:
         return
     sds = np.sqrt([parameter.variance for parameter in model._free.values()])

@@ -18,7 +18,7 @@ def _varies(values: Floats) -> bool:
 
 
 def correlation(values: Floats, covariate: Floats) -> Test:
-    """Pearson's, with Fisher's interval."""
+    """A correlation and its test. Pearson's, with Fisher's interval."""
     from scipy.stats import pearsonr
 
     known = ~np.isnan(values + covariate)
@@ -30,7 +30,7 @@ def correlation(values: Floats, covariate: Floats) -> Test:
 
 
 def mean_test(values: Floats) -> Test:
-    """Student's, against a mean of 0."""
+    """A t test. Student's, against a mean of 0."""
     from scipy.stats import ttest_1samp
 
     known = values[~np.isnan(values)]
@@ -48,7 +48,7 @@ def paired_tests(changes: Mapping[str, Floats]) -> list[Test]:
 
 
 def correlation_difference(found: Test, reference: Test) -> Test:
-    """On Fisher's z scale."""
+    """Test the difference between two groups' correlations. On Fisher's z scale."""
     from scipy.special import ndtr
 
     people = {"participants": found["participants"] + reference["participants"]}
@@ -95,7 +95,7 @@ def covariate_tests(
 
 
 def with_holm(tests: list[Test]) -> list[Test]:
-    """Each with a `p_holm`, from its `p`."""
+    """Tests, corrected for their number. Each with a `p_holm`, from its `p`."""
     ranked, adjusted = sorted((test for test in tests if not np.isnan(test["p"])), key=lambda test: test["p"]), 0.0
     for rank, test in enumerate(ranked):
         test["p_holm"] = adjusted = min(1.0, max(adjusted, (len(ranked) - rank) * test["p"]))

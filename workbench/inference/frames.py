@@ -24,22 +24,27 @@ Models = Model | Sequence[Model]
 
 
 def simulate(model: Model, participants: int = 20, *, table: str = "trials", **options: Any) -> "pd.DataFrame":
+    """Simulate participants' trials, as a frame."""
     return _frame(SimulateExperiment, model, table, participants=participants, **options)
 
 
 def fit(trials: Source, models: Models, *, table: str = "fits", **options: Any) -> "pd.DataFrame":
+    """Fit models to each participant, as a frame."""
     return _frame(FitExperiment, models, table, file=trials, **options)
 
 
 def compare(trials: Source, models: Models, *, table: str = "comparison", **options: Any) -> "pd.DataFrame":
+    """Compare models across people, as a frame."""
     return _frame(CompareExperiment, models, table, file=trials, **options)
 
 
 def recover(models: Models, participants: int = 30, *, table: str = "recovery", **options: Any) -> "pd.DataFrame":
+    """Simulate people, and see how well their parameters and models come back, as a frame."""
     return _frame(RecoverExperiment, models, table, participants=participants, **options)
 
 
 def check(trials: Source, models: Models, *, table: str = "checks", **options: Any) -> "pd.DataFrame":
+    """Set the data's statistics beside simulations from the fit, as a frame."""
     return _frame(CheckExperiment, models, table, file=trials, **options)
 
 

@@ -15,7 +15,10 @@ _MOST_GROUPS = 12
 def read_groups(
     data: Data, participant: Codes, group: str | None, covariates: Sequence[str], notes: list[str]
 ) -> dict[str, Any]:
-    """`group` indexes the sorted `groups`. A value need stand in only one of a person's rows."""
+    """Each participant's group and covariates.
+
+    `group` indexes the sorted `groups`. A value need stand in only one of a person's rows.
+    """
 
     def each(column: str, values: Floats) -> Floats:
         rows = np.flatnonzero(~np.isnan(values))

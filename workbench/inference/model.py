@@ -39,7 +39,7 @@ class Slot(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """`log_likelihood(trials, **values)` gives a number for each trial of one person.
+    """A likelihood and its simulator. `log_likelihood(trials, **values)` gives a number for each trial of one person.
 
     `simulate(design, rng, **values)` gives the `observed` columns for each row of the `design`.
     """

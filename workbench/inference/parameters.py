@@ -15,7 +15,7 @@ Flags = NDArray[np.bool_]
 
 
 class Parameter:
-    """The prior is normal on the unbounded scale, where its median is at 0.
+    """The base of a model's parameters. The prior is normal on the unbounded scale, where its median is at 0.
 
     Give it as `typical`, the range that holds 95% of people, or as a `median` and a `variance` on that scale.
     """

@@ -2,16 +2,15 @@
 
 import argparse
 import re
-import sys
 from pathlib import Path
 from typing import Any, NoReturn
 
 from django.core.management import BaseCommand, CommandError, CommandParser
+from django.db import Error
 
-from workbench.database import database_trouble, prepare_database
+from workbench.database import CONNECTION_ERRORS, database_trouble, is_damaged, prepare_database
 from workbench.errors import InputError
 from workbench.management.terminal import printable
-from workbench.runs.steps import CONNECTION_ERRORS
 
 
 class Parser(CommandParser):
@@ -34,20 +33,16 @@ class WorkbenchCommand(BaseCommand):
         parser.__class__ = Parser  # Django has no way to choose the class
         return parser
 
-    def run_from_argv(self, argv: list[str]) -> None:
-        for stream in (sys.stdout, sys.stderr):
-            if hasattr(stream, "reconfigure"):
-                stream.reconfigure(errors="replace")  # an ASCII terminal must not lose a finished run's output
-        super().run_from_argv(argv)
-
     def handle(self, *args: str, **options: Any) -> None:
         try:
             prepare_database()
             self.work(**options)
         except InputError as error:
             raise CommandError(printable(str(error)), returncode=2) from None
-        except CONNECTION_ERRORS as error:
-            raise CommandError(database_trouble(error)) from None
+        except Error as error:
+            if isinstance(error, CONNECTION_ERRORS) or is_damaged(error):
+                raise CommandError(database_trouble(error)) from None
+            raise
 
     def work(self, **options: Any) -> None:
         raise NotImplementedError
@@ -59,8 +54,10 @@ def add_output_options(parser: argparse.ArgumentParser | argparse._ArgumentGroup
         "--out",
         type=Path,
         metavar="DIR",
-        help="Write each table as CSV, result.json and an offline report.html",
+        help="Write each table as CSV, each chart as SVG and PDF, result.json and an offline report.html",
     )
+    # Not --no-figures, which a plug-in's own parameter could have made.
+    parser.add_argument("--out-tables-only", action="store_true", help="Leave the SVG and PDF out of DIR, for speed")
 
 
 def add_running_options(parser: argparse.ArgumentParser | argparse._ArgumentGroup) -> None:

@@ -4,6 +4,7 @@ import signal
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from django.core.management import BaseCommand, CommandError
@@ -13,10 +14,8 @@ from workbench.errors import InputError
 from workbench.management import terminal
 from workbench.models import Run
 from workbench.plugins.contract import Experiment
-from workbench.runs import export
+from workbench.runs import export, folders
 from workbench.runs.crew import run_inline
-from workbench.runs.sweeps import sweep_table
-from workbench.web.report import offline_report
 
 Options = Mapping[str, Any]
 
@@ -27,14 +26,14 @@ def check_options(options: Options) -> None:
     if options["out"] and options["queue"]:
         raise InputError("--out needs a result, and --queue does not wait for one. Later, use: gima-lab runs export")
     if options["out"]:
-        export.check_folder(options["out"])
+        folders.check_folder(options["out"])
 
 
 def see_through(
     command: BaseCommand, experiment: Experiment[Any], start: Callable[[bool], Sequence[Run]], options: Options
 ) -> None:
     """`start(inline)` records the runs, or makes them active again."""
-    runs = start(False) if options["queue"] else _work_here(experiment, start, options)
+    runs = start(False) if options["queue"] else work_here(experiment, start, options)
     stopped = next((run for run in runs if run.is_stopped), None)
     if options.get("sweep"):
         _present_sweep(command, runs, options)
@@ -49,13 +48,13 @@ def see_through(
         raise CommandError(terminal.printable(message))
 
 
-def _work_here(experiment: Experiment[Any], start: Callable[[bool], Sequence[Run]], options: Options) -> Sequence[Run]:
+def work_here(experiment: Experiment[Any], start: Callable[[bool], Sequence[Run]], options: Options) -> Sequence[Run]:
     with terminal.progress_bar(hidden=options["json"]) as watch:
         experiment.load()
         with ending_on_terminate():
             runs = start(True)
             try:
-                run_inline(runs, thread_count(options["threads"]), watch)
+                run_inline(runs, thread_count(options["threads"]), partial(watch, runs))
             except KeyboardInterrupt:
                 raise CommandError(f"Interrupted. {terminal.retry_hint(runs[-1])}", returncode=130) from None
     return runs
@@ -65,9 +64,13 @@ def present(command: BaseCommand, run: Run, options: Options) -> None:
     if options["out"]:
         if run.state != Run.State.DONE:
             raise InputError(f"Run {run.pk} is {run.state}, so it has no result to write.")
-        export.write_folder(run, options["out"], offline_report(run), whole=options.get("action") == "export")
+        from workbench.management.writing import write_run
+
+        write_run(run, options["out"], figures=not options["out_tables_only"], whole=options.get("action") == "export")
     if options["json"]:
-        command.stdout.write(export.as_json(run))
+        for part in export.json_parts(run):
+            command.stdout.write(part, ending="")
+        command.stdout.write("")
     else:
         terminal.show_run(terminal.console(command), run, options["out"])
 
@@ -76,10 +79,9 @@ def _present_sweep(command: BaseCommand, runs: Sequence[Run], options: Options) 
     sweep = runs[0].sweep
     assert sweep
     if folder := options["out"]:
-        for run in runs:
-            if run.state == Run.State.DONE:
-                export.write_folder(run, folder / f"run-{run.pk}", offline_report(run))
-        (folder / f"sweep-{sweep.pk}.csv").write_bytes(export.as_csv(sweep_table(sweep, runs)))
+        from workbench.management.writing import write_sweep
+
+        write_sweep(sweep, runs, folder, figures=not options["out_tables_only"])
     if options["json"]:
         for at, run in enumerate(runs):  # one at a time, since together they can be large
             command.stdout.write(("," if at else "[") + export.as_json(run), ending="")

@@ -1,20 +1,21 @@
-"""Runs as they look in a terminal."""
+"""Runs as they look in a terminal. What `runs list` does not need is imported late, so that it starts quickly."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import filterfalse
 from pathlib import Path
 from typing import IO, Any, cast
 
 from django.core.management import BaseCommand
 from rich import box
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
 from rich.table import Table as Grid
 
 from workbench.formatting import display, display_column, is_numeric
+from workbench.headlines import arranged, is_warning
 from workbench.models import Output, Run, Sweep
-from workbench.runs import lifecycle, outputs, sweeps
+from workbench.runs import lifecycle, outputs
 
 SHORT_ROWS = 20
 _NEEDS_WORKER = "The work starts once `gima-lab worker` is running, or, without Redis, `gima-lab serve`."
@@ -31,18 +32,22 @@ def console(command: BaseCommand) -> Console:
 
 
 @contextmanager
-def progress_bar(hidden: bool) -> Iterator[Callable[[Run], None]]:
+def progress_bar(hidden: bool) -> Iterator[Callable[[Sequence[Run], Run], None]]:
+    """One bar for all of a command's runs. Give it those, and the first that has not ended."""
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeElapsedColumn
+
     errors = Console(stderr=True)
     if hidden or not errors.is_terminal:
-        yield lambda run: None
+        yield lambda runs, run: None
         return
     columns = TextColumn("{task.description}"), BarColumn(), TaskProgressColumn(), TimeElapsedColumn()
     with Progress(*columns, console=errors, transient=True) as bar:
         task = bar.add_task("Loading (the first time, this compiles)", total=None)
 
-        def watch(run: Run) -> None:
+        def watch(runs: Sequence[Run], run: Run) -> None:
             label = f"Run {run.pk}" + (f", round {run.round + 1}" if run.round else "")
-            bar.update(task, description=label, total=1.001, completed=lifecycle.progress(run)["share"])
+            done = runs.index(run) + lifecycle.progress(run)["share"]
+            bar.update(task, description=label, total=len(runs), completed=done)
 
         yield watch
 
@@ -64,23 +69,24 @@ def show_run(out: Console, run: Run, folder: Path | None = None) -> None:
     took = "" if run.seconds is None or run.is_active else f" after {run.seconds:.2f} s"
     out.print(f"Run {run.pk}: {run.experiment}, seed {run.seed}, {run.state}{took}", style="dim")
     if run.state == Run.State.RUNNING:
-        out.print(f"{lifecycle.progress(run)['share']:.0%} of round {run.round + 1} is done.")
+        out.print(f"{lifecycle.progress(run)['share']:.0%} is done.")
     if run.state == Run.State.QUEUED:
         out.print(f"{_NEEDS_WORKER} Follow it with: gima-lab runs show {run.pk}")
-    for text, style in ((run.headline, "bold"), (run.traceback, "dim"), (run.error, "red")):
+    headline, notes = arranged(run.headline, run.notes)
+    for text, style in ((headline, "bold"), (run.traceback, "dim"), (run.error, "red")):
         if text:
             out.print(printable(text), style=style)
-    names = list(outputs.sizes(run, Output.Kind.TABLE))
-    if names:
-        table = outputs.table(run, names[0])
+    for warning in filter(is_warning, notes):
+        out.print(printable(warning), style="bold")
+    if names := list(sizes := outputs.sizes(run, Output.Kind.TABLE)):
+        table = outputs.table(run, names[0], 0, outputs.BLOCK_ROWS)
         out.print(grid({name: table.columns[name] for name in table.brief or list(table.columns)[:6]}, SHORT_ROWS))
-        if len(table) > SHORT_ROWS:
-            out.print(f"These are the first {SHORT_ROWS} of {len(table):,} rows.")
+        if sizes[table.name] > SHORT_ROWS:
+            out.print(f"These are the first {SHORT_ROWS} of {sizes[table.name]:,} rows.")
     elif run.summary:
         out.print(grid({"summary": list(run.summary), "value": list(map(display, run.summary.values()))}))
-    for note in run.notes:
-        warns = note.startswith("Warning:")
-        out.print(printable(note if warns else f"Note: {note}"), style="bold" if warns else None)
+    for note in filterfalse(is_warning, notes):
+        out.print(printable(f"Note: {note}"))
     if names:
         out.print(f"Tables: {', '.join(names)}" + ("" if folder else " (--out DIR writes them all)"))
     if run.state == Run.State.DONE:
@@ -89,9 +95,11 @@ def show_run(out: Console, run: Run, folder: Path | None = None) -> None:
 
 
 def show_sweep(out: Console, sweep: Sweep, runs: Sequence[Run]) -> None:
+    from workbench.runs import sweeps
+
     out.print(f"Sweep {sweep.pk}: {len(runs):,} runs of {sweep.experiment}", style="bold")
     columns = sweeps.sweep_table(sweep, runs).columns
-    shown = ["run", "state", *sweep.swept, *sweeps.measures(runs)[:4]]
+    shown = ["run", "state", *sweep.swept, *sweeps.measures(sweep, runs)[:4]]
     out.print(grid({name: columns[name] for name in shown if name in columns}, 50))
     if len(runs) > 50:
         out.print("These are the first 50.")

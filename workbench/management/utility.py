@@ -7,7 +7,9 @@ from django.core.management import BaseCommand, ManagementUtility, get_commands,
 from django.db import connection
 
 from workbench.errors import InputError
+from workbench.management import kept_help
 
+COMMANDS = ("serve", "worker", "runs", "backup", "restore")
 _NO_DATABASE = {
     "check",
     "collectstatic",
@@ -25,20 +27,28 @@ def _refuse(message: str) -> NoReturn:
 
 
 class Utility(ManagementUtility):
+    def execute(self) -> None:
+        if self.argv[1:] in ([], ["help"], ["--help"], ["-h"]) and (text := kept_help.recall()):
+            print(text)
+        else:
+            super().execute()
+
     def fetch_command(self, subcommand: str) -> BaseCommand:
         # These need the apps, which are loaded by now but not at import.
         from workbench.database import prepare_database
         from workbench.management.base import WorkbenchCommand
-        from workbench.management.family import FamilyCommand
-        from workbench.plugins.registry import registry
 
-        if subcommand not in get_commands() and subcommand in registry().families:
-            return FamilyCommand(family=subcommand)
-        if subcommand not in get_commands() and registry().failures:  # a file's family has no name until it loads
-            _refuse(
-                f"There is no command '{subcommand}'. It may be that of a plug-in that did not load, for the reason "
-                "above. Mend that, or install it again."
-            )
+        if subcommand not in get_commands():
+            from workbench.management.family import FamilyCommand
+            from workbench.plugins.registry import registry
+
+            if subcommand in registry().families:
+                return FamilyCommand(family=subcommand)
+            if registry().failures:  # a file's family has no name until it loads
+                _refuse(
+                    f"There is no command '{subcommand}'. It may be that of a plug-in that did not load, for the "
+                    "reason above. Mend that, or install it again."
+                )
         command = super().fetch_command(subcommand)
         own = isinstance(command, WorkbenchCommand)  # ours prepare it themselves, after their arguments are read
         if not own and subcommand not in _NO_DATABASE and connection.vendor == "sqlite":
@@ -55,7 +65,13 @@ class Utility(ManagementUtility):
             return "\n".join(sorted({*get_commands(), *registry().families}))
         lines = ["Experiments (add --help to one for its parameters):"]
         lines += [f"    {name.replace('.', ' '):28}{member.title}" for name, member in registry().experiments.items()]
+        lines += ["", "Sittings, for real people in a browser:"]
+        lines += [
+            f"    {name + ' sitting':28}{own.tasks[0].title}" for name, own in registry().families.items() if own.tasks
+        ]
         lines += ["", "Commands:"]
-        lines += [f"    {name:10}{load_command_class('workbench', name).help}" for name in ("serve", "worker", "runs")]
+        lines += [f"    {name:10}{load_command_class('workbench', name).help}" for name in COMMANDS]
         lines += ["", "Django's commands work too, such as migrate and createsuperuser. `help --commands` lists them."]
+        if not registry().failures:
+            kept_help.keep("\n".join(lines))
         return "\n".join(lines)

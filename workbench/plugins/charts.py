@@ -16,6 +16,8 @@ Positions = Numbers | Sequence[str]  # text makes a category axis
 
 @dataclass(frozen=True)
 class Axis:
+    """An axis's name, unit, range and scale."""
+
     label: str
     unit: str = ""
     _: KW_ONLY
@@ -27,6 +29,8 @@ class Axis:
 
 @dataclass(frozen=True)
 class Layer:
+    """The base of what a `Chart` draws."""
+
     label: str
     x: Positions
     _: KW_ONLY
@@ -41,6 +45,8 @@ class Layer:
 
 @dataclass(frozen=True)
 class Line(Layer):
+    """Points joined in order."""
+
     y: Numbers
     _: KW_ONLY
     dashed: bool = False
@@ -50,6 +56,8 @@ class Line(Layer):
 
 @dataclass(frozen=True)
 class Band(Layer):
+    """A shaded interval along a chart."""
+
     low: Numbers
     high: Numbers
 
@@ -74,6 +82,8 @@ class Bars(Layer):
 
 @dataclass(frozen=True)
 class Figure:
+    """The base of every kind of chart. A `wide` one takes a whole row, and two columns of a paper."""
+
     name: str
     title: str
     _: KW_ONLY
@@ -84,6 +94,8 @@ class Figure:
 
 @dataclass(frozen=True)
 class Chart(Figure):
+    """Layers of lines, bands, points and bars on two axes."""
+
     x: Axis
     y: Axis
     layers: Sequence[Layer]
@@ -125,3 +137,11 @@ class Strip(Figure):
     states: Sequence[str]
     sequence: Sequence[int] | NDArray[Any]
     stages: Sequence[tuple[str, int]] = ()
+
+
+@dataclass(frozen=True)
+class Picture(Figure):
+    """A PNG. For what cannot be described as data, such as a brain map."""
+
+    png_base64: str
+    description: str  # for those who cannot see it

@@ -4,13 +4,15 @@ import inspect
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Generic
+from typing import Any, Generic, Literal
 
 import numpy as np
 
 from workbench.compute.streams import stream
+from workbench.errors import InputError
 from workbench.plugins.parameters import RESERVED, P
 from workbench.plugins.results import Result
+from workbench.plugins.tasks import Task
 from workbench.reading import InputFile
 
 # JSON values and NumPy arrays, nested freely. Tuples come back as lists.
@@ -56,6 +58,7 @@ class Work:
     amount: float
     unit: str
     per_second: float  # a fixed, cautious rate for one core, so that the limit is the same everywhere
+    rounds: int = 1  # that the run is likely to take, so that its progress bar fills once
 
     @property
     def seconds(self) -> float:
@@ -70,8 +73,24 @@ class NextRound:
     carry: Values = field(default_factory=dict)
 
 
+@dataclass(frozen=True)
+class NextStep:
+    """A button on a finished run's page, which starts another experiment."""
+
+    label: str
+    experiment: str
+    values: Values = field(default_factory=dict)
+    tables: Mapping[str, str] = field(default_factory=dict)  # by file parameter, the run's table to give it
+    asks: bool = False  # it needs more from the user, so it opens the form
+    # The run's parameters and files that go on too. "all" is every one that both experiments declare.
+    carries: Sequence[str] | Literal["all"] = ("file",)
+
+
 class Experiment(Generic[P]):
-    """Subclass this, and override the steps that you need. Only `report` is required."""
+    """An experiment's declaration and steps.
+
+    Subclass this, and override the steps that you need. Only `report` is required.
+    """
 
     name: str  # "family.experiment"
     title: str
@@ -87,6 +106,14 @@ class Experiment(Generic[P]):
         """Size the work quickly. None means too little to matter."""
         return None
 
+    def continues(self, params: P) -> Sequence[str]:
+        """The stored names whose state the run carries on, and saves again. Runs that share one go in order."""
+        return ()
+
+    def catch_up(self, submission: Submission[P], inputs: Values) -> Values:
+        """The inputs of a run that `continues` a name, once the runs before it have ended."""
+        return self.resolve(submission)
+
     def load(self) -> None:
         """Import and compile what the later steps need, before the run's clock starts."""
 
@@ -101,6 +128,10 @@ class Experiment(Generic[P]):
     def report(self, context: Context[P], pieces: Iterator[Values]) -> Result | NextRound:
         """Fold the pieces, which arrive once and in the order of their chunks."""
         raise NotImplementedError(f"{self.name} must define report().")
+
+    def next_steps(self, params: P, summary: Values) -> Sequence[NextStep]:
+        """What a user may do with the result. A step to an experiment that is not installed is left out."""
+        return ()
 
     def commit(self, context: Context[P], result: Result, owner: Any) -> Sequence[str]:
         """Save named state in the transaction that finishes the run, and return notes that say so.
@@ -137,13 +168,27 @@ class Family:
     purpose: str
     experiments: Sequence[Experiment[Any]]
     title: str = ""  # for pages; by default, the name
+    tasks: Sequence[Task[Any]] = ()  # for real people, in sittings
+
+    def experiment(self, name: str) -> Experiment[Any]:
+        """By the part of its name after the dot."""
+        by_name = {member.name.partition(".")[2]: member for member in self.experiments}
+        if name not in by_name:
+            raise InputError(f"There is no experiment '{name}'. Choose from: {', '.join(by_name)}.")
+        return by_name[name]
+
+    def _openers(self) -> dict[str, Task[Any]]:
+        """By their commands. The first task's stays `open` when a family gains others."""
+        return {f"open-{task.name.partition('.')[2]}" if at else "open": task for at, task in enumerate(self.tasks)}
 
     def __post_init__(self) -> None:
-        names = [member.name for member in self.experiments]
-        for member in self.experiments:
-            if not _NAME.fullmatch(member.name) or not member.name.startswith(f"{self.name}."):
-                raise ValueError(f"Name the experiment {member.name!r} like '{self.name}.lower-case'.")
-            if names.count(member.name) > 1:
-                raise ValueError(f"{member.name} is declared twice.")
-            if taken := RESERVED.intersection(member.parameters.model_fields):
-                raise ValueError(f"{member.name} cannot have a parameter called {min(taken)!r}.")
+        groups: list[Sequence[Experiment[Any] | Task[Any]]] = [self.experiments, self.tasks]
+        for members in groups:
+            names = [member.name for member in members]
+            for member in members:
+                if not _NAME.fullmatch(member.name) or not member.name.startswith(f"{self.name}."):
+                    raise ValueError(f"Name the experiment or task {member.name!r} like '{self.name}.lower-case'.")
+                if names.count(member.name) > 1 or (self.tasks and member.name == f"{self.name}.sitting"):
+                    raise ValueError(f"{member.name} is declared twice.")
+                if taken := RESERVED.intersection(member.parameters.model_fields):
+                    raise ValueError(f"{member.name} cannot have a parameter called {min(taken)!r}.")

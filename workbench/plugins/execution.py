@@ -9,8 +9,9 @@ from typing import Any, TypeVar
 from workbench.compute.threads import map_in_order
 from workbench.errors import InputError
 from workbench.plugins.contract import Context, Experiment, NextRound, Submission, Values, Work
+from workbench.plugins.naming import is_name
 from workbench.plugins.packing import pack, unpack
-from workbench.plugins.parameters import Parameters, describe, encoded, is_name, validate
+from workbench.plugins.parameters import Parameters, as_read, describe, validate
 from workbench.plugins.results import Result
 from workbench.reading import InputFile
 from workbench.reading.bundles import from_paths
@@ -35,18 +36,19 @@ class Request:
     owner: Any
     notes: list[str]
     work: Work | None
+    names_owner: Any = None  # if the stored names were not the owner's
 
     @property
     def context(self) -> Context[Any]:
         return Context(self.params, unpack(self.inputs), self.seed, self.files)
 
 
-def resolve(experiment: Experiment[Any], values: Mapping[str, Any], owner: Any, seed: int) -> Request:
+def submission_of(declared: type[Parameters], values: Mapping[str, Any], owner: Any, seed: int) -> Submission[Any]:
     """A file parameter's value must be an `InputFile`. Text is never opened as a path here."""
     if not 0 <= seed <= MAX_SEED:
         raise InputError(f"--seed must be from 0 to {MAX_SEED:,}, not {seed}.")
     values, files, notes = dict(values), {}, []
-    for spec in describe(experiment.parameters):
+    for spec in describe(declared):
         if spec.file is None:
             continue
         given = values.get(spec.name)
@@ -57,9 +59,13 @@ def resolve(experiment: Experiment[Any], values: Mapping[str, Any], owner: Any, 
             files[spec.name], values[spec.name] = given, given.name
         elif given is not None and not (spec.file.or_name and is_name(given)):
             raise InputError(f"{spec.flag} needs a file{' or a stored name' if spec.file.or_name else ''}.")
-    params = validate(experiment.parameters, values)
-    files = {name: encoded(file, params) for name, file in files.items()}
-    submission = Submission(params, files, owner, notes)
+    params = validate(declared, values)
+    return Submission(params, {name: as_read(file, params) for name, file in files.items()}, owner, notes)
+
+
+def resolve(experiment: Experiment[Any], values: Mapping[str, Any], owner: Any, seed: int) -> Request:
+    submission = submission_of(experiment.parameters, values, owner, seed)
+    params, files, notes = submission.params, dict(submission.files), submission.notes
     try:
         inputs = pack(experiment.resolve(submission), compress=True)
     except MemoryError:

@@ -18,6 +18,7 @@ FORMAT = 1
 
 
 def pack(value: Any, *, compress: bool = False) -> bytes:
+    """Nested JSON values and arrays as bytes, for `unpack`."""
     arrays: dict[str, Any] = {}
 
     def encode(item: Any) -> Any:
@@ -48,7 +49,7 @@ def pack(value: Any, *, compress: bool = False) -> bytes:
 
 
 def unpack(data: bytes | memoryview) -> Any:
-    """Arrays come back read-only: chunks share them, and must not change them."""
+    """The values that `pack` was given. Arrays come back read-only: chunks share them, and must not change them."""
     with np.load(io.BytesIO(data), allow_pickle=False) as archive:
 
         def decode(item: Any) -> Any:

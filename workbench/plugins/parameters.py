@@ -1,6 +1,5 @@
 """An experiment's parameters: declared once with pydantic, then read by commands and pages."""
 
-import re
 import types
 import typing
 from collections.abc import Callable, Iterable, Mapping
@@ -11,6 +10,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 from pydantic.fields import FieldInfo
 
 from workbench.errors import InputError
+from workbench.plugins.naming import NAME_RULE, is_name
 from workbench.reading.files import InputFile, check_encoding
 
 # Options that every experiment's command has, or that Django adds.
@@ -32,14 +32,6 @@ RESERVED = frozenset(
     | {"settings", "pythonpath", "traceback", "no_color", "force_color", "skip_checks"}
 )
 
-# A stored name has no dot or slash, so it is never mistaken for a file.
-NAME_PATTERN = r"^\w[\w-]{0,59}\Z"
-NAME_RULE = "A name is up to 60 letters, digits, _ and -."
-
-
-def is_name(value: object) -> bool:
-    return isinstance(value, str) and bool(re.match(NAME_PATTERN, value))
-
 
 def _check_name(value: str) -> str:
     if not is_name(value):
@@ -52,7 +44,7 @@ Name = Annotated[str, AfterValidator(_check_name)]
 
 
 class Parameters(BaseModel):
-    """Subclass this, and give each field a default and a `description`."""
+    """An experiment's parameters. Subclass this, and give each field a default and a `description`."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, validate_default=True)
 
@@ -88,10 +80,17 @@ class Widget:
     slider: tuple[float, float, float] | None = None  # low, high and step; by default, the field's own range
     options: Callable[[Any], Iterable[str]] | None = None  # the names to choose from, given the user
     repeatable: bool = False  # a list whose flag adds to it each time that it is given, as a filter's must
+    long: bool = False  # text of several lines
 
 
 READING = Widget(group="Reading the file")
 _ENCODING = AfterValidator(lambda name: name and check_encoding(name))
+_FOR_THE_READER = object()
+
+
+@dataclass(frozen=True)
+class ColumnName:
+    """Marks a parameter that names a file's columns, so that a form offers them. `*_column` needs no mark."""
 
 
 class ReadingParameters(Parameters):
@@ -103,17 +102,20 @@ class ReadingParameters(Parameters):
     decimal: Annotated[Literal["point", "comma"] | None, READING] = Field(
         None, description="The decimal mark, if a file's numbers could be read either way"
     )
-    encoding: Annotated[str | None, _ENCODING, READING] = Field(
+    encoding: Annotated[str | None, _ENCODING, _FOR_THE_READER, READING] = Field(
         None, description="The text's encoding, such as cp1251, if it is not UTF-8, UTF-16 or Windows-1252"
+    )
+    keep_case: Annotated[bool, _FOR_THE_READER, READING] = Field(
+        False, description="Keep apart participants, items, runs and models whose names differ only in case"
     )
 
 
-def encoded(file: InputFile, params: Parameters) -> InputFile:
-    """The file with its --encoding, so that no reader has to pass that on."""
-    field = type(params).model_fields.get("encoding")
+def as_read(file: InputFile, params: Parameters) -> InputFile:
+    """The file with its --encoding and --keep-case, so that no reader has to pass those on."""
     # A plug-in may have an `encoding` of its own, as a model of memory would.
-    chosen = field and _ENCODING in field.metadata and getattr(params, "encoding")  # noqa: B009
-    return replace(file, encoding=chosen) if chosen else file
+    ours = [name for name, field in type(params).model_fields.items() if _FOR_THE_READER in field.metadata]
+    chosen = {name: value for name in ours if (value := getattr(params, name))}
+    return replace(file, **chosen) if chosen else file
 
 
 @dataclass(frozen=True)
@@ -133,6 +135,7 @@ class ParameterSpec:
     bounds: Mapping[str, float]  # by "ge", "gt", "le" and "lt"
     required: bool
     optional: bool  # it may be None
+    names_columns: bool
 
     @property
     def flag(self) -> str:
@@ -140,6 +143,7 @@ class ParameterSpec:
 
 
 def flag(name: str) -> str:
+    """How a message names a parameter. The terminal shows this flag, and a page shows its field's label."""
     return "FILE" if name == "file" else "--" + name.replace("_", "-")
 
 
@@ -178,6 +182,7 @@ def _describe(name: str, field: FieldInfo) -> ParameterSpec:
         bounds=bounds,
         required=field.is_required(),
         optional=types.NoneType in typing.get_args(field.annotation),
+        names_columns=name.endswith(("_column", "_columns")) or ColumnName() in marks,
     )
 
 

@@ -4,7 +4,7 @@ import hashlib
 import logging
 import sys
 import traceback
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, partial
 from importlib.metadata import EntryPoint, entry_points
@@ -17,6 +17,7 @@ from django.core.management import get_commands
 
 from workbench.errors import InputError, suggest
 from workbench.plugins.contract import Experiment, Family
+from workbench.plugins.tasks import Task
 
 ENTRY_POINT_GROUP = "gima_lab.families"
 
@@ -33,19 +34,14 @@ class Registry:
     def experiments(self) -> dict[str, Experiment[Any]]:
         return {member.name: member for family in self.families.values() for member in family.experiments}
 
+    @property
+    def tasks(self) -> dict[str, Task[Any]]:
+        return {member.name: member for family in self.families.values() for member in family.tasks}
+
     def experiment(self, name: str) -> Experiment[Any]:
         if name not in self.experiments:
             raise InputError(f"The experiment {name} is not installed here. {suggest(name, self.experiments)}")
         return self.experiments[name]
-
-    def load_experiments(self, families: Container[str]) -> None:
-        """So that a worker's first run does not pay for imports and compiling."""
-        for name, experiment in self.experiments.items():
-            try:
-                if name.partition(".")[0] in families:
-                    experiment.load()
-            except Exception:  # its own runs will fail with the reason, and the others must go on
-                logger.exception("%s did not load.", name)
 
 
 # A family, and the versions that a run should record of it.

@@ -1,5 +1,6 @@
 """What an experiment gives back: a headline, a summary, tables, charts, notes and files."""
 
+import copy
 import dataclasses
 import math
 import re
@@ -40,6 +41,11 @@ def plain(value: Any) -> Any:
     raise TypeError(f"A result cannot hold a {type(value).__name__}.")
 
 
+def usage_note(file: str, *lines: str) -> str:
+    """A note with the Python that uses one of a result's files. Pages show it as code."""
+    return "\n".join([f"To use {file} in Python:", *lines])
+
+
 @dataclass(frozen=True)
 class Table:
     """Named columns of equal length. Put a column's unit in its name, as in `mean_ms`."""
@@ -67,6 +73,14 @@ class Table:
     def __len__(self) -> int:
         return len(next(iter(self.columns.values()), ()))
 
+    def _with(self, columns: Mapping[str, list[Any]]) -> "Table":
+        """A copy with other columns, which are plain already."""
+        object.__setattr__(other := copy.copy(self), "columns", columns)
+        return other
+
+    def _part(self, start: int, stop: int | None = None) -> "Table":
+        return self._with({name: values[start:stop] for name, values in self.columns.items()})
+
     def rows(self) -> Iterator[dict[str, Any]]:
         for values in zip(*self.columns.values(), strict=True):
             yield dict(zip(self.columns, values, strict=True))
@@ -79,6 +93,8 @@ class Table:
 
 @dataclass(frozen=True)
 class Result:
+    """What an experiment gives back. The headline is its answer, in two sentences at most."""
+
     headline: str
     _: KW_ONLY
     summary: Mapping[str, Any] = field(default_factory=dict)

@@ -4,11 +4,19 @@ A message says only "this family has work". The worker then claims whichever ste
 database, so a message that is lost, late or repeated does no harm.
 """
 
+from typing import Any
+
 from celery import Celery
+from celery.loaders.app import AppLoader
 from django.conf import settings
 from kombu import Queue
 
 from workbench.plugins.registry import registry
+
+
+class _Loader(AppLoader):  # type: ignore[misc]
+    def import_from_cwd(self, module: str, imp: Any = None, package: str | None = None) -> Any:
+        return self.import_module(module, package)
 
 
 def route(family: str) -> str:
@@ -16,7 +24,8 @@ def route(family: str) -> str:
     return f"gima_lab.{family}"
 
 
-app = Celery("gima_lab", broker=settings.GIMA_LAB_REDIS_URL or "memory://")
+# Celery's fix-up for Django would put the current folder on the import path, ahead of the libraries.
+app = Celery("gima_lab", broker=settings.GIMA_LAB_REDIS_URL or "memory://", fixups=[], loader=_Loader)
 app.conf.update(
     task_queues=[Queue(route(family), routing_key=route(family)) for family in registry().families],
     task_routes={route(family): {"queue": route(family)} for family in registry().families},

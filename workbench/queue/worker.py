@@ -1,4 +1,4 @@
-"""A Celery worker: its task for each family, its sweeper, and what it loads before it forks."""
+"""A Celery worker: its task for each family, and its sweeper."""
 
 import logging
 import threading
@@ -11,12 +11,13 @@ from celery.signals import worker_init
 from django.conf import settings
 from django.db import connections
 
+from workbench.database import CONNECTION_ERRORS
 from workbench.plugins.registry import registry
 from workbench.queue import broker
 from workbench.queue.celery_app import app, route
 from workbench.queue.sweeper import Sweeper
 from workbench.runs import leases
-from workbench.runs.steps import CONNECTION_ERRORS, perform
+from workbench.runs.steps import announcements, perform
 
 # After this long a task ends and asks for another, which gives other families, and a shutdown, their turn.
 TURN_SECONDS = 2
@@ -41,6 +42,8 @@ def take_turn(family: str) -> None:
                 return
     except CONNECTION_ERRORS as error:  # a sweeper asks again once the database is back
         logger.warning("Could not take work: %s", error)
+    finally:
+        connections.close_all()
 
 
 def _register(family: str) -> None:
@@ -70,6 +73,5 @@ app.steps["worker"].add(SweeperStep)
 def _prepare_worker(**signal: Any) -> None:
     if not settings.GIMA_LAB_REDIS_URL:
         raise SystemExit("Error: Celery needs REDIS_URL. Without Redis, run: gima-lab worker")
-    taken = [family for family in registry().families if route(family) in app.amqp.queues.consume_from]
-    registry().load_experiments(taken)  # once, before the fork, rather than in every child
-    connections.close_all()
+    announcements.setLevel(logging.INFO)
+    connections.close_all()  # or the children would share them

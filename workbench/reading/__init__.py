@@ -1,11 +1,15 @@
 """One reader for people's files: text, workbooks, JSON, statistics packages' formats, folders and pandas frames."""
 
+from workbench.formatting import natural_order
+from workbench.reading.bundles import members
 from workbench.reading.codes import canonical, coded, coded_as_written, label_order, number_of, trial_counts
 from workbench.reading.columns import PARTICIPANT, Column, assign_roles, fold, listed, quoted
 from workbench.reading.data import MISSING, Data
 from workbench.reading.files import MAX_ROWS, InputFile, check_lines, check_size, decode
+from workbench.reading.filters import Filter
 from workbench.reading.formats import is_text
 from workbench.reading.layout import UnnamedColumns
+from workbench.reading.offers import offer
 from workbench.reading.table import Source, read_rows, read_table
 
 __all__ = [
@@ -14,6 +18,7 @@ __all__ = [
     "PARTICIPANT",
     "Column",
     "Data",
+    "Filter",
     "InputFile",
     "Source",
     "UnnamedColumns",
@@ -28,7 +33,10 @@ __all__ = [
     "is_text",
     "label_order",
     "listed",
+    "members",
+    "natural_order",
     "number_of",
+    "offer",
     "quoted",
     "read_rows",
     "read_table",

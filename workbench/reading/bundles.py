@@ -2,13 +2,14 @@
 
 import io
 import os
-import re
 import zipfile
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from workbench.errors import InputError
+from workbench.formatting import natural_order
 from workbench.reading.files import COMPRESSED_ENDING, ZIP, InputFile, check_size, unpacked
 
 MAX_FILES = 10_000
@@ -79,19 +80,14 @@ def members(file: InputFile) -> list[InputFile]:
             parts = [part for part in archive.infolist() if _is_table(part.filename)]
             _check_count(file.name, len(parts))
             check_size(f"{file.name}, once unpacked,", sum(part.file_size for part in parts))
-            for part in sorted(parts, key=lambda part: _in_order(part.filename)):
-                found.append(unpacked(InputFile(part.filename, archive.read(part), file.encoding)))
+            for part in sorted(parts, key=lambda part: natural_order(part.filename)):
+                found.append(unpacked(replace(file, name=part.filename, content=archive.read(part))))
                 check_size(f"{file.name}, once unpacked,", size := size + len(found[-1].content))
     except (InputError, MemoryError):
         raise
     except Exception:  # a damaged zip, which the reader of workbooks then names
         return []
     return found
-
-
-def _in_order(name: str) -> list[tuple[str, int, str]]:
-    """So that p2 comes before p10."""
-    return [(word, len(digits), digits) for word, digits in re.findall(r"(\D*)0*(\d*)", name.casefold())]
 
 
 def short_names(files: Sequence[InputFile]) -> list[str]:

@@ -9,6 +9,7 @@ from workbench.errors import InputError
 
 # Not "id", which may as well number the trials.
 PARTICIPANT = ("subject", "subj", "sub", "subj idx", "subj id", "participant id", "subject id", "observer", "person")
+IDENTIFIERS = ("participant", "item", "run", "model")  # the roles in which aB3x and Ab3X may be two
 
 
 class NoTable(InputError):
@@ -20,9 +21,10 @@ def fold(label: str) -> str:
     return "".join(c for c in unicodedata.normalize("NFKC", label).casefold() if c.isalnum())
 
 
-def label_key(label: str) -> str:
+def label_key(label: str, keep_case: bool = False) -> str:
     """A cell without its case and spacing, whether its accents were typed as part of their letters or apart."""
-    return "".join(unicodedata.normalize("NFC", label).casefold().split())
+    composed = unicodedata.normalize("NFC", label)
+    return "".join((composed if keep_case else composed.casefold()).split())
 
 
 @dataclass(frozen=True)
@@ -86,9 +88,11 @@ def assign_roles(file_name: str, header: Sequence[str], columns: Sequence[Column
 
 
 def listed(names: Sequence[str]) -> str:
+    """Up to 20 names, quoted, for a message."""
     shown = [quoted(name) for name in names if name]
     return ", ".join(shown[:20]) + (", …" if len(shown) > 20 else "")
 
 
 def quoted(text: str) -> str:
+    """People's text, quoted and cut short, for a message."""
     return f"'{text}'" if len(text) <= 50 else f"'{text[:49]}…'"

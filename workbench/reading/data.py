@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from workbench.errors import InputError, counted
-from workbench.reading.columns import label_key, listed, quoted
+from workbench.reading.columns import IDENTIFIERS, label_key, listed, quoted
 from workbench.reading.files import check_shape
 from workbench.reading.numerals import are_plain, decimal_evidence, parse_number
 
@@ -66,6 +66,7 @@ class Data:
         notes: list[str],
         decimal: str | None,
         separator: str,
+        keep_case: bool = False,
     ) -> None:
         self.name, self.rows, self.others, self.unused = name, rows, others, unused
         self.headers, self.notes, self.spare, self.dropped = headers, notes, spare, []
@@ -74,6 +75,8 @@ class Data:
         self._aliases = aliases
         self._decimal = decimal
         self._separator = separator
+        self._keep_case = keep_case
+        self._merged_by_case = ""  # for an error, which that may have caused
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -92,7 +95,7 @@ class Data:
 
     def error(self, index: int, message: str) -> InputError:
         """An error that names the file's row."""
-        return InputError(f"{self.name}, {self.place(index)}: {message}")
+        return InputError(f"{self.name}, {self.place(index)}: {message} {self._merged_by_case}".rstrip())
 
     def take(self, wanted: NDArray[Any]) -> "Data":
         """A copy with only these rows, given as flags or positions. It starts with no notes."""
@@ -171,20 +174,35 @@ class Data:
     def labels(self, role: str) -> tuple[NDArray[np.int64], list[str]]:
         """Codes, and the labels that they index in order of appearance. A missing cell is -1.
 
-        Spellings that differ only in case or spacing are one label.
+        Spellings that differ only in case or spacing are one label, unless --keep-case keeps identifiers apart.
         """
         cells = self._cells[role]
         recode = np.full(len(cells.levels), -1)
         spellings: dict[str, tuple[int, list[str]]] = {}
         for code in cells.used():
             level = cells.levels[code]
-            recode[code], seen = spellings.setdefault(label_key(level), (len(spellings), []))
+            recode[code], seen = spellings.setdefault(self.key_of(role, level), (len(spellings), []))
             if level not in seen:
                 seen.append(level)
-        for _, seen in spellings.values():
-            if len(seen) > 1:
-                self.notes.append(f"{self.name}: read the {role} labels {listed(seen)} as one.")
+        merged = [seen for _, seen in spellings.values() if seen[1:]]
+        by_case, notes = [], []
+        for seen in merged:
+            if role in IDENTIFIERS and len({label_key(own, keep_case=True) for own in seen}) > 1:
+                by_case.append(seen)
+            else:
+                notes.append(f"{self.name}: read the {role} labels {listed(seen)} as one.")
+        if by_case:
+            named = "; ".join(map(listed, by_case[:5])) + (f"; and {len(by_case) - 5:,} more" if by_case[5:] else "")
+            said = f"names that differ only in case were read as one: {named}. If they are different {role}s, give"
+            self._merged_by_case = f"The {role} {said} --keep-case."
+            notes.append(f"Warning: {self.name}: {role} {said} --keep-case.")
+        told = set(self.notes)
+        self.notes += [note for note in notes if note not in told]
         return recode[cells.codes], [seen[0] for _, seen in spellings.values()]
+
+    def key_of(self, role: str, label: str) -> str:
+        """What the spellings that are one label share, for matching them with another file's."""
+        return label_key(label, self._keep_case and role in IDENTIFIERS)
 
     def numbers(
         self, role: str, symbols: Mapping[str, float] | None = None, *, percent: bool = False

@@ -37,9 +37,12 @@ _CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 
 @dataclass(frozen=True)
 class InputFile:
+    """A file's name and bytes."""
+
     name: str
     content: bytes = field(repr=False)
     encoding: str | None = None  # of its text, if that is not UTF-8, UTF-16 or Windows-1252
+    keep_case: bool = False  # identifiers that differ only in case are different
 
     def __post_init__(self) -> None:
         # A name is shown and stored, so it must not carry undecodable or control characters.
@@ -67,6 +70,7 @@ class InputFile:
 
 
 def check_size(name: str, size: int) -> None:
+    """Refuse a number of bytes over the limit."""
     if size > MAX_BYTES:
         raise InputError(
             f"{name} is over the limit of {MAX_BYTES // 1_000_000} MB. Split it, or remove unused columns."
@@ -83,6 +87,7 @@ def check_shape(name: str, *, rows: int = 0, columns: int = 0, cells: int = 0) -
 
 
 def check_lines(name: str, text: str) -> None:
+    """Refuse text with a line over the limit."""
     if any(text.find("\n", end - MAX_LINE, end) < 0 for end in range(MAX_LINE, len(text), MAX_LINE)):
         raise InputError(f"{name} has a line of over {MAX_LINE:,} characters. Give each row its own line.")
 

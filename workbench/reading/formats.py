@@ -131,7 +131,7 @@ def format_of(file: InputFile) -> Format | None:
 
 
 def is_text(file: InputFile) -> bool:
-    """That is, neither zipped nor in a binary format for tables. It may be compressed."""
+    """Whether a file is text. That is, neither zipped nor in a binary format for tables. It may be compressed."""
     return not (inner := files.unpacked(file)).content.startswith(files.ZIP) and format_of(inner) is None
 
 

@@ -8,7 +8,7 @@ import sys
 import warnings
 import zipfile
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING, Any
@@ -36,6 +36,9 @@ _OTHER_ZIPS = {
 }
 _NO_SEPARATOR = "\x01"  # `decode` refuses text that holds it
 
+# A cell may be as long as a line, as when jsPsych logs mouse tracks. The module has this one limit for everyone.
+csv.field_size_limit(max(csv.field_size_limit(), files.MAX_LINE))
+
 
 @dataclass(frozen=True)
 class Grid:
@@ -46,6 +49,7 @@ class Grid:
     sheet: str = ""
     headed: bool = False  # the format itself says that the first row holds the names
     lines: Callable[[], Rows] | None = None  # the same text, unsplit
+    uncalculated: set[str] = field(default_factory=set)  # a sheet's formulas with no result, once its rows are read
 
 
 def grids_of_file(file: InputFile, sheet: str | None, notes: list[str]) -> list[Grid]:
@@ -187,6 +191,7 @@ def _records_of_object(name: str, value: dict[str, Any]) -> list[Any]:
 
 def _sheets(file: InputFile, chosen: str | None) -> list[Grid]:
     import openpyxl
+    from openpyxl.utils.escape import unescape
 
     damaged = InputError(f"{file.name} is not a readable xlsx workbook. Save it again as xlsx or CSV.")
 
@@ -211,20 +216,34 @@ def _sheets(file: InputFile, chosen: str | None) -> list[Grid]:
     except Exception:
         raise damaged from None
 
-    def values(of: Any, title: str) -> Iterator[tuple[Any, ...]]:
+    def cells_of(of: Any, title: str, values_only: bool) -> Iterator[tuple[Any, ...]]:
         of[title].reset_dimensions()  # some programs record the wrong size
-        yield from of[title].iter_rows(values_only=True)
+        yield from of[title].iter_rows(values_only=values_only)
 
-    def rows(title: str) -> Rows:
-        written = values(formulas, title) if formulas else None
+    def text(value: Any) -> str:
+        if isinstance(value, str) and ("_x" in value or "\r" in value):  # Excel writes a CR as _x000D_
+            value = (
+                re.sub(r"\r\n?", "\n", unescape(value)).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+            )
+        return _text(value)
+
+    def result(cell: Any, formula: Any, uncalculated: set[str]) -> Any:
+        """A formula that was never calculated must not pass as an empty cell. One that gave "" is marked as text."""
+        if cell.value is not None or formula is None or cell.data_type == "str":
+            return cell.value
+        uncalculated.add(formula := str(getattr(formula, "text", formula)))
+        return formula
+
+    def rows(title: str, uncalculated: set[str]) -> Rows:
+        written = cells_of(formulas, title, True) if formulas else None
         total = 0
         try:
-            for number, cells in enumerate(values(book, title), 1):
+            for number, cells in enumerate(cells_of(book, title, not written), 1):
                 total += len(cells)
                 check_shape(file.name, rows=number - files.SPARE_ROWS, cells=total)
-                if written:  # a formula that was never calculated must not pass as an empty cell
-                    cells = tuple(f if c is None else c for c, f in zip(cells, next(written), strict=True))
-                yield number, [_text(cell) for cell in cells]
+                if written:
+                    cells = tuple(result(*pair, uncalculated) for pair in zip(cells, next(written), strict=True))
+                yield number, list(map(text, cells))
         except (InputError, MemoryError):
             raise
         except Exception:
@@ -232,7 +251,8 @@ def _sheets(file: InputFile, chosen: str | None) -> list[Grid]:
 
     titles = [sheet.title for sheet in book.worksheets if chosen is not None or sheet.sheet_state == "visible"]
     titles = titles if chosen is None else _chosen_sheets(file.name, chosen, titles)
-    return [Grid(partial(rows, title), sheet=title) for title in titles]
+    found = {title: set[str]() for title in titles}
+    return [Grid(partial(rows, title, own), sheet=title, uncalculated=own) for title, own in found.items()]
 
 
 def _chosen_sheets(name: str, chosen: str, titles: list[str]) -> list[str]:

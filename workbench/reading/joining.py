@@ -3,19 +3,20 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import count
 
 import numpy as np
 
 from workbench.errors import InputError, counted
 from workbench.reading.bundles import short_names
-from workbench.reading.columns import Column, NoTable, fold, label_key, listed
+from workbench.reading.columns import Column, NoTable, fold, listed
 from workbench.reading.data import FILE, MISSING, Cells, Data
 from workbench.reading.files import InputFile, check_shape
 from workbench.reading.grids import Rows
 from workbench.reading.layout import Layout
 
-_OWNERS = ("participant", "run")  # a file is taken to be the first of these that an experiment knows
+_OWNERS = ("participant", "run", "model")  # a file is taken to be the first of these that an experiment knows
 
 
 def named_after_file(name: str, layout: Layout, columns: Sequence[Column], owner: str, notes: list[str]) -> Layout:
@@ -99,7 +100,8 @@ def _stacked(name: str, parts: Sequence[Data]) -> Data:
     sizes = list(map(len, parts))
     joined._cells[FILE] = Cells([part.name for part in parts], np.repeat(np.arange(len(parts), dtype=np.int32), sizes))
     if "participant" in joined:
-        people = [who for part in parts for who in set(map(label_key, part.distinct("participant")[1]))]
+        key_of = partial(joined.key_of, "participant")
+        people = [who for part in parts for who in set(map(key_of, part.distinct("participant")[1]))]
         if len(set(people)) < len(people):
             joined.notes.append(
                 f"Warning: {name}: its {len(parts)} files name {counted(len(set(people)), 'participant')}, some in "

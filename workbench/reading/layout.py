@@ -9,6 +9,7 @@ from workbench.errors import InputError
 from workbench.reading.columns import Column, NoTable, listed, quoted
 from workbench.reading.files import check_shape
 from workbench.reading.grids import Grid, Row, Rows
+from workbench.reading.offers import HEADER, offer
 
 HEADER_SEARCH_ROWS = 30
 
@@ -81,7 +82,7 @@ def list_layout(name: str, grids: Sequence[Grid], column: Column, forced: bool) 
         f"or give --lines if every line is one {column.role}."
     )
     if grid.headed or any(_looks_like_table(name, candidate) for candidate in usable):
-        header = plain_header(name, usable).header
+        offer(HEADER, header := plain_header(name, usable).header)
         raise UnnamedColumns(f"{name} has no '{column.role}' column. Its first row is {listed(header)}. {mend}")
     first, *rest = ["".join(cells).split() for _, cells in islice(filled(layout.body()), 10)] or [[]]
     if len(first) == 1 and first[0].rstrip(":").replace("-", "_").isidentifier() and rest and min(map(len, rest)) > 2:

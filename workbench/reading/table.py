@@ -14,12 +14,13 @@ import numpy as np
 
 from workbench.errors import InputError, counted
 from workbench.reading import bundles, files
-from workbench.reading.columns import Column, NoTable, assign_roles, listed
+from workbench.reading.columns import Column, NoTable, assign_roles, listed, quoted
 from workbench.reading.data import Cells, Data
 from workbench.reading.files import InputFile
 from workbench.reading.grids import Grid, Row, grid_of_frame, grids_of_file
 from workbench.reading.joining import named_after_file, read_each
 from workbench.reading.layout import Layout, check_not_a_line, filled, find_header, list_layout, plain_header, widest
+from workbench.reading.offers import HEADER, offer
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -81,6 +82,7 @@ def _read_one(
         notes.append(f"{name} has no header, so each line was read as one {columns[0].role}.")
     else:
         layout = layout or plain_header(name, grids)
+        offer(HEADER, layout.header)
         layout = layout if owner is None else named_after_file(name, layout, columns, owner, notes)
         if lines == "allowed":
             check_not_a_line(name, layout, columns[0])
@@ -102,6 +104,7 @@ def _read_one(
     spares = {title: f"'{title}'" for title in islice(filter(spare, unused), _MAX_SPARE)} if spare else {}
     kept = (roles | unused if others else roles) | {key: unused[title] for title, key in spares.items()}
     row_numbers, cells, totals = _collect(name, layout, kept)
+    notes += [warning for own in cells.values() for warning in _uncalculated(name, layout.grid, own)][:1]
     data = Data(
         name,
         row_numbers,
@@ -114,11 +117,20 @@ def _read_one(
         notes=notes,
         decimal=decimal,
         separator=layout.grid.separator,
+        keep_case=isinstance(source, InputFile) and source.keep_case,
     )
     # A label that recurs, or stands in the middle, is data.
     if len(data) > 1 and totals == [row_numbers[-1]] and lines != "always":
         data.drop(row_numbers == totals[0], "of totals")
     return data
+
+
+def _uncalculated(name: str, grid: Grid, cells: Cells) -> Iterator[str]:
+    for formula in filter(grid.uncalculated.__contains__, cells.levels if grid.uncalculated else ()):
+        yield (
+            f"Warning: {name} has formulas with no stored result, such as {quoted(formula)}, which were read as text. "
+            "If they are meant as formulas, open it in a spreadsheet and save it again."
+        )
 
 
 def read_rows(source: Source, sheet: str | None = None) -> Iterator[Row]:
@@ -135,7 +147,9 @@ def _opened(source: Source, encoding: str | None) -> "InputFile | pd.DataFrame":
 
 def _grids(source: Source, sheet: str | None, notes: list[str]) -> tuple[str, list[Grid]]:
     if isinstance(opened := _opened(source, None), InputFile):
-        return opened.name, grids_of_file(opened, sheet, notes)
+        grids = grids_of_file(opened, sheet, notes)
+        offer("sheet", [grid.sheet for grid in grids if grids[1:]])
+        return opened.name, grids
     return "The frame", [grid_of_frame(opened)]
 
 

@@ -3,7 +3,6 @@
 import io
 import json
 import zipfile
-import zlib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -12,11 +11,11 @@ from django.db import transaction
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, JsonValue, ValidationError
 
 from workbench.errors import InputError
-from workbench.models import RUN_FORMAT, Output, Run, RunFile, Sweep
+from workbench.models import RUN_FORMAT, Run, RunFile, Sweep
 from workbench.plugins.packing import unpack
 from workbench.plugins.results import SAFE_NAME, Table
 from workbench.reading import InputFile
-from workbench.runs import stored_files
+from workbench.runs import outputs, stored_files
 
 ARCHIVE_NAME = "run.zip"
 MAX_UNPACKED_BYTES = 2_000_000_000
@@ -76,15 +75,16 @@ class _Manifest(_Strict):
 
 
 def as_archive(run: Run) -> bytes:
-    outputs, files = list(run.outputs.defer("data")), list(run.files.all())
+    made, files = list(run.outputs.defer("data")), list(run.files.all())
     links = {"id": run.pk, "rerun_of": run.rerun_of_id, "sweep": run.sweep_id}
-    parts = {"run": run, "swept": run.sweep.swept if run.sweep else [], "outputs": outputs, "files": files}
+    parts = {"run": run, "swept": run.sweep.swept if run.sweep else [], "outputs": made, "files": files}
     manifest = _Manifest.model_validate(links | parts)
     with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("run.json", json.dumps(manifest.model_dump(), default=lambda moment: moment.isoformat()))
         archive.writestr("inputs.npz", bytes(run.inputs))
-        for listed, output in zip(manifest.outputs, outputs, strict=True):
-            archive.writestr(listed.member, zlib.decompress(output.data))
+        for own in manifest.outputs:
+            whole = outputs.table_json(outputs.table(run, own.name)) if own.kind == "table" else None
+            archive.writestr(own.member, whole or outputs.read(run, own.kind, own.name))
         for file in files:
             archive.writestr(f"given/{file.parameter}", stored_files.read(file).content)
     return content.getvalue()
@@ -112,15 +112,15 @@ def take_in(paths: Sequence[Path], owner: Any) -> list[tuple[Run, bool]]:
 
 
 def _store(path: Path, owner: Any) -> tuple[_Manifest, Run, bool]:
-    manifest, inputs, outputs, files = _read(path)
+    manifest, inputs, made, files = _read(path)
     fields = manifest.run.model_dump()
     same = {name: fields[name] for name in ("experiment", "created_at", "digest")}
     if known := next((run for run in Run.objects.filter(owner=owner, **same) if run.params == fields["params"]), None):
         return manifest, known, False
     family = manifest.run.experiment.partition(".")[0]
     run = Run.objects.create(owner=owner, family=family, state=Run.State.DONE, inputs=inputs, **fields)
-    for listed, data in zip(manifest.outputs, outputs, strict=True):
-        Output.objects.create(run=run, data=data, **listed.model_dump())
+    for output in made:
+        output.save(run)
     for parameter, file in files.items():
         RunFile.objects.create(
             run=run, parameter=parameter, name=file.name, content_id=stored_files.store_content(file)
@@ -128,7 +128,7 @@ def _store(path: Path, owner: Any) -> tuple[_Manifest, Run, bool]:
     return manifest, run, True
 
 
-def _read(path: Path) -> tuple[_Manifest, bytes, list[bytes], dict[str, InputFile]]:
+def _read(path: Path) -> tuple[_Manifest, bytes, list[outputs.Stored], dict[str, InputFile]]:
     if not path.is_file():
         raise InputError(f"There is no {path}. Make one with: gima-lab runs export ID --out DIR")
     try:
@@ -142,14 +142,14 @@ def _read(path: Path) -> tuple[_Manifest, bytes, list[bytes], dict[str, InputFil
             members = [output.member for output in manifest.outputs]
             if len(set(members)) < len(members) or "charts/charts.json" not in members:
                 raise ValueError("its outputs are not whole")
-            outputs = [_checked(output, archive.read(output.member)) for output in manifest.outputs]
+            made = [_checked(output, archive.read(output.member)) for output in manifest.outputs]
             files = {
                 own.parameter: InputFile(own.name, archive.read(f"given/{own.parameter}")) for own in manifest.files
             }
             if any(files[own.parameter].sha256 != own.content_id for own in manifest.files):
                 raise ValueError("an input file has changed")
             unpack(inputs := archive.read("inputs.npz"))
-            return manifest, inputs, outputs, files
+            return manifest, inputs, made, files
     except InputError:
         raise
     except Exception as error:  # a damaged archive can raise nearly anything inside zipfile and NumPy
@@ -157,10 +157,12 @@ def _read(path: Path) -> tuple[_Manifest, bytes, list[bytes], dict[str, InputFil
         raise InputError(f"{path} is not a whole exported run ({where or error}). Export it again.") from None
 
 
-def _checked(output: _Output, content: bytes) -> bytes:
+def _checked(output: _Output, content: bytes) -> outputs.Stored:
     """As it is stored, once it is known that the pages can read it."""
-    if output.kind == "table" and len(Table(output.name, **json.loads(content))) != output.size:
-        raise ValueError(f"the table {output.name} has lost rows")
+    if output.kind == "table":
+        if len(table := Table(output.name, **json.loads(content))) != output.size:
+            raise ValueError(f"the table {output.name} has lost rows")
+        return outputs.Stored.of_table(table)
     if output.kind == "charts" and not all({"kind", "name", "section"} <= own.keys() for own in json.loads(content)):
         raise ValueError("a chart has no kind or name")
-    return zlib.compress(content, 3)
+    return outputs.Stored.of(output.kind, output.name, output.size, content)

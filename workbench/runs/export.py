@@ -1,22 +1,23 @@
-"""A run as JSON, as CSV files and as a folder."""
+"""A run as JSON, as CSV and as a command."""
 
+import codecs
 import csv
 import io
 import json
 import re
 import shlex
-import tempfile
-from collections.abc import Iterator
-from pathlib import Path
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import chain
 from typing import Any
 
-from workbench.errors import InputError
+from workbench.accounts import is_local
 from workbench.models import Output, Run
-from workbench.plugins.parameters import as_text, describe, flag, is_name
+from workbench.plugins.naming import is_name
+from workbench.plugins.parameters import as_text, describe, flag
 from workbench.plugins.registry import registry
 from workbench.plugins.results import Table, plain
 from workbench.runs import outputs
-from workbench.runs.archive import ARCHIVE_NAME, as_archive, is_archive
 
 
 def brief(run: Run) -> dict[str, Any]:
@@ -40,20 +41,50 @@ def brief(run: Run) -> dict[str, Any]:
     }
 
 
-def as_json(run: Run) -> str:
+def json_parts(run: Run) -> Iterator[str]:
+    """A block of rows at a time, so that memory does not grow with a table."""
     files = {file.parameter: {"name": file.name, "sha256": file.content_id} for file in run.files.all()}
-    tables = {table.name: list(table.rows()) for table in outputs.tables(run)}
     made = list(outputs.sizes(run, Output.Kind.FILE))
-    return json.dumps(brief(run) | {"input_files": files, "files": made, "tables": tables}, allow_nan=False)
+    yield json.dumps(brief(run) | {"input_files": files, "files": made}, allow_nan=False)[:-1] + ', "tables": {'
+    for at, name in enumerate(outputs.sizes(run, Output.Kind.TABLE)):
+        yield f"{', ' * bool(at)}{json.dumps(name)}: ["
+        for number, block in enumerate(outputs.blocks(run, name)):
+            yield ", " * bool(number) + json.dumps(list(block.rows()), allow_nan=False)[1:-1]
+        yield "]"
+    yield "}}"
+
+
+def as_json(run: Run) -> str:
+    return "".join(json_parts(run))
+
+
+def csv_parts(run: Run, name: str) -> Iterator[bytes]:
+    return _csv_parts(partial(outputs.blocks, run, name))
 
 
 def as_csv(table: Table) -> bytes:
-    text = io.StringIO()
-    writer = csv.writer(text)
-    for row in (table.columns, *zip(*table.columns.values(), strict=True)):
-        writer.writerow([_defused(cell) if isinstance(cell, str) else cell for cell in row])
+    return b"".join(_csv_parts(lambda: [table]))
+
+
+def _csv_parts(blocks: Callable[[], Iterable[Table]]) -> Iterator[bytes]:
+    def has_text(values: list[Any]) -> bool:
+        return any(issubclass(kind, str) for kind in set(map(type, values)))
+
+    def is_ascii(block: Table) -> bool:
+        cells = chain(block.columns, *filter(has_text, block.columns.values()))
+        return "".join(map(str, cells)).isascii()
+
+    def defused(values: list[Any]) -> list[Any]:
+        return [_defused(cell) if isinstance(cell, str) else cell for cell in values] if has_text(values) else values
+
     # Excel needs the mark to read UTF-8. Plain ASCII goes without, since some other readers trip on it.
-    return text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig", errors="replace")
+    if not all(map(is_ascii, blocks())):
+        yield codecs.BOM_UTF8
+    for at, block in enumerate(blocks()):
+        writer = csv.writer(text := io.StringIO())
+        writer.writerows([] if at else [defused(list(block.columns))])
+        writer.writerows(zip(*map(defused, block.columns.values()), strict=True))
+        yield text.getvalue().encode(errors="replace")
 
 
 def _defused(text: str) -> str:
@@ -82,53 +113,6 @@ def command(run: Run) -> str:
             words.append(flag(name if value else f"no_{name}"))
         else:
             words += [f"{flag(name)}={text}"] if text.startswith("-") else [flag(name), text]
+    if not is_local(run.names_of):
+        words += ["--user", run.names_of.get_username()]
     return shlex.join([*words, "--seed", str(run.seed)])
-
-
-def check_folder(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError as error:
-        raise InputError(f"--out: cannot write in {folder}: {error.strerror}. Choose another folder.") from None
-
-
-def write_folder(run: Run, folder: Path, report: str, *, whole: bool = False) -> None:
-    """Replaces an earlier export's files, but never anyone else's. `whole` adds the archive, inputs and all."""
-    check_folder(folder)
-    tables = [f"{name}.csv" for name in outputs.sizes(run, Output.Kind.TABLE)]
-    files = list(outputs.sizes(run, Output.Kind.FILE))
-    names = {"result.json", "report.html", *tables, *files, *[ARCHIVE_NAME] * whole}
-    mend = f"The run is kept: gima-lab runs export {run.pk} --out ANOTHER_FOLDER"
-    if strangers := sorted(name for name in names - _earlier_export(folder) if (folder / name).exists()):
-        raise InputError(f"--out: {folder / strangers[0]} is not from an earlier export, so it was left alone. {mend}")
-
-    def contents() -> Iterator[tuple[str, bytes]]:
-        yield "result.json", as_json(run).encode()
-        yield "report.html", report.encode(errors="replace")
-        yield from ((f"{table.name}.csv", as_csv(table)) for table in outputs.tables(run))
-        yield from ((name, outputs.file(run, name)) for name in files)
-        if whole:
-            yield ARCHIVE_NAME, as_archive(run)
-
-    try:
-        if not whole and ARCHIVE_NAME in _earlier_export(folder):  # it is not of the run that will be beside it
-            (folder / ARCHIVE_NAME).unlink()
-        for name, content in contents():
-            (folder / name).write_bytes(content)
-    except OSError as error:
-        raise InputError(f"--out: cannot write in {folder}: {error.strerror}. {mend}") from None
-
-
-def _earlier_export(folder: Path) -> set[str]:
-    try:
-        earlier = json.loads((folder / "result.json").read_bytes())
-        return {
-            "result.json",
-            "report.html",
-            *(f"{name}.csv" for name in earlier["tables"]),
-            *earlier["files"],
-            *[ARCHIVE_NAME] * is_archive(folder / ARCHIVE_NAME),
-        }
-    except (OSError, ValueError, KeyError, TypeError):
-        return set()

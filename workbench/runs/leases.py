@@ -8,20 +8,30 @@ from types import TracebackType
 
 from django.conf import settings
 from django.db import Error, connection
-from django.db.models import Case, Exists, F, OuterRef, QuerySet, When
+from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, When
 from django.db.models.functions import Now
 
 from workbench.errors import Cancelled
-from workbench.models import Run, Step
+from workbench.models import Run, Step, Turn
 from workbench.runs.lifecycle import announce, end, lease_end, locked
 
 MAX_ATTEMPTS = 3
+KILLED = "Its process was killed, ran out of memory or stopped responding."
 
 logger = logging.getLogger(__name__)
 
 
 def ready_steps() -> QuerySet[Step]:
-    return Step.objects.filter(state=Step.State.WAITING, due_at__lte=Now())
+    earlier = Turn.objects.filter(name=OuterRef("name"), run__lt=OuterRef("run"), run__state__in=Run.ACTIVE)
+    behind = Exists(Turn.objects.filter(Exists(earlier), run=OuterRef("run")))
+    return Step.objects.filter(~Q(kind=Step.Kind.CATCH_UP) | ~behind, state=Step.State.WAITING, due_at__lte=Now())
+
+
+def runs_ahead(run_id: int) -> list[int]:
+    """The active runs that carry on one of this run's stored names before it does."""
+    names = Turn.objects.filter(run=run_id).values("name")
+    earlier = Turn.objects.filter(name__in=names, run__lt=run_id, run__state__in=Run.ACTIVE)
+    return sorted(set(earlier.values_list("run", flat=True)))
 
 
 def queued_runs(families: Collection[str]) -> QuerySet[Run]:
@@ -34,11 +44,8 @@ def claim(runs: QuerySet[Run]) -> Step | None:
     turns = runs.filter(Exists(ready_steps().filter(run=OuterRef("pk"))))
     while (run_id := turns.values_list("pk", flat=True).first()) is not None:
         for step in ready_steps().filter(run=run_id).defer("piece").order_by("index")[:4]:
-            if (
-                not ready_steps()
-                .filter(pk=step.pk, attempt=step.attempt)
-                .update(state=Step.State.RUNNING, attempt=step.attempt + 1, due_at=lease_end())
-            ):
+            unclaimed = Step.objects.filter(pk=step.pk, attempt=step.attempt, state=Step.State.WAITING)
+            if not unclaimed.update(state=Step.State.RUNNING, attempt=step.attempt + 1, due_at=lease_end()):
                 continue  # another worker was quicker
             step.attempt += 1
             if runs.filter(pk=run_id).update(
@@ -59,7 +66,7 @@ def held(step: Step) -> QuerySet[Step]:
 
 def release(step: Step) -> None:
     """Hand a step back through no fault of its own."""
-    held(step).update(state=Step.State.WAITING, share=0, due_at=Now())
+    held(step).update(state=Step.State.WAITING, due_at=Now())
 
 
 def fail(step: Step, reason: str, traceback: str = "", *, final: bool = False, if_expired: bool = False) -> None:
@@ -67,7 +74,7 @@ def fail(step: Step, reason: str, traceback: str = "", *, final: bool = False, i
     with locked(step.run_id) as run:
         row = held(step).filter(due_at__lt=Now()) if if_expired else held(step)
         pause = timedelta(seconds=0 if if_expired else 2**step.failures)
-        changes = {"state": Step.State.WAITING, "share": 0, "due_at": Now() + pause}
+        changes = {"state": Step.State.WAITING, "due_at": Now() + pause}
         if run is None or not row.update(failures=step.failures + 1, **changes) or not run.is_active:
             return
         # Someone is watching a command, and should hear of an exception at once.
@@ -84,8 +91,7 @@ def expire(runs: QuerySet[Run]) -> None:
     """Take back the steps whose holders have gone quiet."""
     quiet = Step.objects.filter(run__in=runs.order_by(), state=Step.State.RUNNING, due_at__lt=Now())
     for step in list(quiet.defer("chunk", "piece")):
-        reason = "Its process was killed, ran out of memory or stopped responding."
-        fail(step, reason, reason, if_expired=True)
+        fail(step, KILLED, KILLED, if_expired=True)
 
 
 class Heartbeat:
@@ -94,7 +100,7 @@ class Heartbeat:
     def __init__(self, step: Step, stopping: threading.Event) -> None:
         self._step = step
         self._stopping = stopping
-        self._share = 0.0
+        self._share = step.share  # it only rises, over attempts too, so that no bar runs backwards
         self._lost = False
         self._finished = threading.Event()
         self._thread = threading.Thread(target=self._beat, name="heartbeat", daemon=True)
@@ -110,7 +116,7 @@ class Heartbeat:
     def progress(self, share: float) -> None:
         if self._lost or self._stopping.is_set():
             raise Cancelled
-        if 0 <= share <= 1:
+        if self._share < share <= 1:
             self._share = float(share)
 
     def _beat(self) -> None:
@@ -119,9 +125,7 @@ class Heartbeat:
                 try:
                     self._lost = not held(self._step).update(due_at=lease_end(), share=self._share)
                 except Error as error:
-                    logger.warning(
-                        "Could not renew the lease on %s of run %s: %s", self._step, self._step.run_id, error
-                    )
+                    logger.warning("Could not renew a lease of run %s: %s", self._step.run_id, error)
                     connection.close()
         finally:
             connection.close()

@@ -1,21 +1,25 @@
 """Changes to a run's state. Each locks the run's row first, so that no two can cross or deadlock."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 from typing import Any
 
 from django.conf import settings
 from django.db import connection, transaction
-from django.db.models import Avg, Count, Q
+from django.db.models import Avg, Count, Max, Q
 from django.db.models.functions import Now
 from django.dispatch import Signal
 
 from workbench.errors import InputError
 from workbench.models import Run, Step
+from workbench.runs import stored_files
 
 # Sent after a commit that made steps ready, with `family` and `count`.
 work_ready = Signal()
+
+_FOR_THE_REPORT = 0.05  # of a round's progress
+_AS_EXPECTED = 0.95
 
 
 def lease_end() -> Any:
@@ -45,7 +49,7 @@ def end(run: Run, state: str, **changes: Any) -> None:
         changes["seconds"] = (run.seconds or 0) + max((now - run.started_at).total_seconds(), 0)
     Run.objects.filter(pk=run.pk).update(state=state, finished_at=now, lease_until=None, **changes)
     # Whoever holds one of these finds out at their next heartbeat. Finished chunks stay, for a retry.
-    run.steps.filter(state=Step.State.RUNNING).update(state=Step.State.WAITING, share=0)
+    run.steps.filter(state=Step.State.RUNNING).update(state=Step.State.WAITING)
 
 
 def stop(run_id: int, state: str, error: str = "") -> bool:
@@ -79,7 +83,7 @@ def retry(stopped: Run, *, inline: bool) -> None:
         )
         run.inline = inline
         unfinished = run.steps.exclude(state=Step.State.DONE)
-        announce(run, unfinished.update(state=Step.State.WAITING, failures=0, share=0, due_at=Now()))
+        announce(run, unfinished.update(state=Step.State.WAITING, failures=0, due_at=Now()))
     stopped.refresh_from_db()
 
 
@@ -94,13 +98,29 @@ def mark_dead_commands() -> None:
 
 
 def progress(run: Run) -> dict[str, Any]:
-    """The share of the current round that is done, and its chunks."""
+    """The share of the whole run that is done, which never falls and is 1 only at the end, and its round's chunks."""
     chunk = Q(kind=Step.Kind.COMPUTE)
     found = run.steps.aggregate(
         chunks=Count("pk", filter=chunk),
         finished=Count("pk", filter=chunk & Q(state=Step.State.DONE)),
         of_chunks=Avg("share", filter=chunk),
         of_report=Avg("share", filter=Q(kind=Step.Kind.REPORT)),
+        round=Max("run__round"),  # in the same query, or a new round's steps could be counted as the last one's
     )
-    share = 1.0 if run.state == Run.State.DONE else found["of_chunks"] or found["of_report"] or 0.0
-    return {"round": run.round + 1, "share": share, "chunks": found["chunks"], "finished": found["finished"]}
+    number = run.round if found["round"] is None else found["round"]
+    of_round = found["of_report"] or 0.0
+    if found["chunks"]:
+        of_round = (1 - _FOR_THE_REPORT) * found["of_chunks"] + _FOR_THE_REPORT * of_round
+    # Rounds beyond the expected ones creep through the last stretch.
+    expected = (number + of_round) / run.expected_rounds
+    share = _AS_EXPECTED * expected if expected <= 1 else 0.99 - (0.99 - _AS_EXPECTED) / expected
+    share = 1.0 if run.state == Run.State.DONE else share
+    return {"round": number + 1, "share": share, "chunks": found["chunks"], "finished": found["finished"]}
+
+
+def delete(run_ids: Iterable[int]) -> None:
+    for run_id in list(run_ids):
+        with locked(run_id) as run:
+            if run:
+                run.delete()
+    stored_files.remove_unused()

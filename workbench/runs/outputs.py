@@ -3,39 +3,67 @@
 import hashlib
 import json
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any
 
-from workbench.models import Output, Run
+from workbench.models import Output, RowBlock, Run
 from workbench.plugins.results import Result, Table, plain
 
+BLOCK_ROWS = 1_000
 
-def encode(result: Result) -> tuple[list[Output], str]:
-    """The rows to store, and a digest by which two results can be told apart."""
+
+@dataclass(frozen=True)
+class Stored:
+    """An output as it is written, made before the transaction that writes it."""
+
+    kind: str
+    name: str
+    size: int
+    data: bytes
+    later_blocks: Mapping[int, bytes]  # by their first rows
+
+    @classmethod
+    def of(cls, kind: str, name: str, size: int, content: bytes) -> "Stored":
+        return cls(kind, name, size, zlib.compress(content, 3), {})
+
+    @classmethod
+    def of_table(cls, table: Table) -> "Stored":
+        def block(start: int) -> list[Any]:
+            return [values[start : start + BLOCK_ROWS] for values in table.columns.values()]
+
+        first = table._part(0, BLOCK_ROWS)
+        later = {start: zlib.compress(_json(block(start)), 3) for start in range(BLOCK_ROWS, len(table), BLOCK_ROWS)}
+        return cls(Output.Kind.TABLE, table.name, len(table), zlib.compress(table_json(first), 3), later)
+
+    def save(self, run: Run) -> None:
+        output = Output.objects.create(run=run, kind=self.kind, name=self.name, size=self.size, data=self.data)
+        blocks = (RowBlock(output=output, start=start, data=data) for start, data in self.later_blocks.items())
+        RowBlock.objects.bulk_create(blocks, batch_size=100)
+
+
+def encode(result: Result) -> tuple[list[Stored], str]:
+    """What to store, and a digest by which two results can be told apart."""
     digest = hashlib.sha256(_json(plain(result.summary)))
-    stored = []
-
-    def add(kind: str, name: str, size: int, data: bytes) -> None:
-        stored.append(Output(kind=kind, name=name, size=size, data=zlib.compress(data, 3)))
-
-    for table in result.tables:
-        # Captions stay out of the digest: a release may reword one without changing a number.
-        columns = _json(table.columns)
-        digest.update(table.name.encode() + columns)
-        about = _json({"caption": table.caption, "brief": list(table.brief)})
-        add(Output.Kind.TABLE, table.name, len(table), about[:-1] + b',"columns":' + columns + b"}")
+    stored = [Stored.of_table(table) for table in result.tables]
+    for table in result.tables:  # captions stay out: a release may reword one without changing a number
+        digest.update(table.name.encode() + _json(table.columns))
     for name, content in result.files.items():
         digest.update(name.encode() + content)
-        add(Output.Kind.FILE, name, len(content), content)
-    add(Output.Kind.CHARTS, "charts", len(result.charts), _json(plain(result.charts)))
+        stored.append(Stored.of(Output.Kind.FILE, name, len(content), content))
+    stored.append(Stored.of(Output.Kind.CHARTS, "charts", len(result.charts), _json(plain(result.charts))))
     return stored, digest.hexdigest()
+
+
+def table_json(table: Table) -> bytes:
+    return _json({"caption": table.caption, "brief": list(table.brief), "columns": table.columns})
 
 
 def _json(value: Any) -> bytes:
     return json.dumps(value, allow_nan=False, separators=(",", ":")).encode()
 
 
-def _read(run: Run, kind: str, name: str) -> bytes:
+def read(run: Run, kind: str, name: str) -> bytes:
     return zlib.decompress(run.outputs.get(kind=kind, name=name).data)
 
 
@@ -44,17 +72,36 @@ def sizes(run: Run, kind: str) -> dict[str, int]:
     return dict(run.outputs.filter(kind=kind).values_list("name", "size"))
 
 
-def table(run: Run, name: str) -> Table:
-    return Table(name, **json.loads(_read(run, Output.Kind.TABLE, name)))
+def blocks(run: Run, name: str, start: int = 0) -> Iterator[Table]:
+    """A table a block at a time, from the row `start` on. No cursor stays open between them."""
+    output = run.outputs.get(kind=Output.Kind.TABLE, name=name)
+    block = Table(name, **json.loads(zlib.decompress(output.data)))
+    if start < len(block) or not output.size:
+        yield block._part(start)
+        start = len(block)
+    while start < output.size:
+        found = output.blocks.filter(start__lte=start).order_by("-start")[:1].get()
+        columns = dict(zip(block.columns, json.loads(zlib.decompress(found.data)), strict=True))
+        block = block._with(columns)
+        yield block._part(start - found.start)
+        start = found.start + len(block)
 
 
-def tables(run: Run) -> Iterator[Table]:
-    return (table(run, name) for name in sizes(run, Output.Kind.TABLE))
+def table(run: Run, name: str, start: int = 0, stop: int | None = None) -> Table:
+    """By default, all of it."""
+    rest = blocks(run, name, start)
+    first = next(rest)
+    columns = {key: list(values) for key, values in first.columns.items()}
+    joined = first._with(columns)
+    while (stop is None or start + len(joined) < stop) and (block := next(rest, None)) is not None:
+        for key, values in block.columns.items():
+            columns[key] += values
+    return joined if stop is None else joined._part(0, stop - start)
 
 
 def charts(run: Run) -> list[dict[str, Any]]:
-    return list(json.loads(_read(run, Output.Kind.CHARTS, "charts"))) if run.state == Run.State.DONE else []
+    return list(json.loads(read(run, Output.Kind.CHARTS, "charts"))) if run.state == Run.State.DONE else []
 
 
 def file(run: Run, name: str) -> bytes:
-    return _read(run, Output.Kind.FILE, name)
+    return read(run, Output.Kind.FILE, name)

@@ -11,24 +11,25 @@ from functools import lru_cache, partial
 from typing import Any
 
 from django.conf import settings
-from django.db import InterfaceError, OperationalError, connection, transaction
+from django.db import connection, transaction
 
+from workbench.database import CONNECTION_ERRORS, DISK_FULL, is_full
 from workbench.errors import Cancelled, InputError, NameChanged
-from workbench.models import Output, Run, RunFile, Step
+from workbench.models import Run, RunFile, Step
 from workbench.plugins import execution
-from workbench.plugins.contract import Context, Experiment, NextRound, Values
+from workbench.plugins.contract import Context, Experiment, NextRound, Submission, Values
 from workbench.plugins.packing import pack, unpack
-from workbench.plugins.parameters import Parameters, encoded, validate
+from workbench.plugins.parameters import Parameters, as_read, validate
 from workbench.plugins.registry import registry
 from workbench.plugins.results import Result, plain
 from workbench.reading import InputFile
-from workbench.runs import leases, outputs, stored_files
+from workbench.runs import leases, outputs, reruns, stored_files
 from workbench.runs.lifecycle import announce, end, locked
 from workbench.runs.submission import versions
 
-CONNECTION_ERRORS = (OperationalError, InterfaceError)
-
 logger = logging.getLogger(__name__)
+announcements = logging.getLogger("gima_lab.work")  # `serve` and `worker` show these
+_loaded: set[str] = set()
 
 # Applies a step's outcome to its locked run. The slow work is all done before one is made.
 Write = Callable[[Run], None]
@@ -45,8 +46,8 @@ def perform(step: Step, stopping: threading.Event) -> None:
     except InputError as error:
         _patiently(partial(leases.fail, step, storable(str(error)), final=True))
     except Exception as error:
-        reason = storable(f"{type(error).__name__}: {error}")
-        _patiently(partial(leases.fail, step, reason, storable(traceback.format_exc())))
+        reason = DISK_FULL if is_full(error) else storable(f"{type(error).__name__}: {error}")
+        _patiently(partial(leases.fail, step, reason, storable(traceback.format_exc()), final=is_full(error)))
 
 
 def storable(text: str) -> str:
@@ -62,7 +63,7 @@ def _patiently(write: Callable[[], None]) -> None:
             return write()
         except CONNECTION_ERRORS as error:
             connection.close()
-            if time.monotonic() > give_up:
+            if time.monotonic() > give_up or is_full(error):
                 raise
             logger.warning("Waiting for the database: %s", str(error).partition("\n")[0])
             time.sleep(0.5)
@@ -73,6 +74,11 @@ def _work(step: Step, progress: Callable[[float], None]) -> Write:
     if run is None:
         raise Cancelled
     experiment = registry().experiment(run[0])
+    if step.kind == Step.Kind.CATCH_UP:
+        return _catch_up(experiment, step.run_id)
+    if run[0] not in _loaded:
+        announcements.info("Loading %s. If this is its first run here, compiling it can take half a minute.", run[0])
+        _loaded.add(run[0])
     experiment.load()
     context = replace(_context(step.run_id, *run[1:]), progress=progress)
     if step.kind == Step.Kind.SPLIT:
@@ -82,7 +88,25 @@ def _work(step: Step, progress: Callable[[float], None]) -> Write:
     outcome = execution.report(experiment, context, _pieces(step.run_id))
     if isinstance(outcome, NextRound):
         return partial(_next_round, [pack(chunk) for chunk in outcome.chunks], pack(outcome.carry))
-    return partial(_complete, experiment, context, outcome, *outputs.encode(outcome))
+    stored, digest = outputs.encode(outcome)
+    original = Run.objects.filter(reruns=step.run_id).exclude(digest="").first()
+    verdict = [reruns.verdict(original, outcome, digest)] if original else []
+    return partial(_complete, experiment, context, outcome, stored, digest, verdict)
+
+
+def _catch_up(experiment: Experiment[Any], run_id: int) -> Write:
+    run = Run.objects.defer(None).filter(pk=run_id).first()
+    if run is None:
+        raise Cancelled
+    params = validate(experiment.parameters, run.params)
+    submission = Submission(params, StoredFiles(run, params), run.owner)
+    return partial(_keep_inputs, pack(experiment.catch_up(submission, unpack(run.inputs)), compress=True))
+
+
+def _keep_inputs(inputs: bytes, run: Run) -> None:
+    Run.objects.filter(pk=run.pk).update(inputs=inputs)
+    Step.objects.create(run=run, kind=Step.Kind.SPLIT)
+    announce(run, 1)
 
 
 # The creation time is in the key because a restored database can use an id again.
@@ -107,7 +131,7 @@ class StoredFiles(Mapping[str, InputFile]):
     def __getitem__(self, parameter: str) -> InputFile:
         if parameter not in self._fetched:
             file = stored_files.read(RunFile.objects.get(pk=self._ids[parameter]))
-            self._fetched[parameter] = encoded(file, self._params)
+            self._fetched[parameter] = as_read(file, self._params)
         return self._fetched[parameter]
 
     def __iter__(self) -> Iterator[str]:
@@ -168,8 +192,9 @@ def _complete(
     experiment: Experiment[Any],
     context: Context[Any],
     result: Result,
-    stored: list[Output],
+    stored: list[outputs.Stored],
     digest: str,
+    verdict: list[str],
     run: Run,
 ) -> None:
     notes = [*run.notes, *result.notes]
@@ -178,11 +203,11 @@ def _complete(
             with transaction.atomic():
                 notes += experiment.commit(context, result, run.owner) or ()
         except NameChanged as error:
-            notes.append(f"Nothing was saved under any name, because {error}. The result itself is kept.")
-    if run.rerun_of and run.rerun_of.digest:
-        outcome = "are identical to" if run.rerun_of.digest == digest else "DIFFER from"
-        notes.append(f"The summary, tables and files {outcome} those of run {run.rerun_of.pk}.")
-    Output.objects.bulk_create(Output(run=run, kind=o.kind, name=o.name, size=o.size, data=o.data) for o in stored)
+            notes.append(f"Warning: nothing was saved under any name, because {error}. The result itself is kept.")
+    notes += verdict
+    for output in stored:
+        output.save(run)
     run.steps.all().delete()
+    run.turns.all().delete()
     summary, headline = plain(result.summary), storable(result.headline)
     end(run, Run.State.DONE, headline=headline, summary=summary, notes=notes, digest=digest, carry=b"")

@@ -1,7 +1,8 @@
 """Turn a request into a recorded run that is ready for work."""
 
 import platform
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 from importlib import metadata
 from typing import Any
@@ -10,7 +11,7 @@ from django.conf import settings
 from django.db import transaction
 
 from workbench.errors import InputError
-from workbench.models import Run, RunFile, Step, Sweep
+from workbench.models import Run, RunFile, Step, Sweep, Turn
 from workbench.plugins.contract import Experiment
 from workbench.plugins.execution import DEFAULT_SEED, Request, resolve
 from workbench.plugins.parameters import validate
@@ -19,9 +20,17 @@ from workbench.runs.lifecycle import announce, lease_end
 from workbench.runs.stored_files import store_content
 
 
-def prepare(experiment: Experiment[Any], values: Mapping[str, Any], owner: Any, seed: int = DEFAULT_SEED) -> Request:
-    """Resolve a request, and refuse it if it is too large for this installation."""
-    request = resolve(experiment, values, owner, seed)
+def prepare(
+    experiment: Experiment[Any], values: Mapping[str, Any], owner: Any, seed: int = DEFAULT_SEED, names_of: Any = None
+) -> Request:
+    """Resolve a request, and refuse it if it is too large for this installation.
+
+    Stored names are those of `names_of`, by default the owner. Another's are read, and never changed.
+    """
+    request = resolve(experiment, values, names_of or owner, seed)
+    if request.owner != owner:
+        request.notes.append(f"Any stored names here are those of '{names_of}', so this run saves under none.")
+        request = replace(request, owner=owner, names_owner=names_of)
     work = request.work
     if work and work.seconds > settings.GIMA_LAB_MAX_WORK_SECONDS:
         limit = work.per_second * settings.GIMA_LAB_MAX_WORK_SECONDS
@@ -40,11 +49,13 @@ def submit(request: Request, *, inline: bool, sweep: Sweep | None = None) -> Run
         seed=request.seed,
         inputs=request.inputs,
         notes=request.notes,
-        commits=sweep is None,
+        commits=sweep is None and request.names_owner is None,
+        names_owner=request.names_owner,
+        expected_rounds=max(request.work.rounds, 1) if request.work else 1,
         sweep=sweep,
     )
     with transaction.atomic():
-        _record(run, inline)
+        _record(run, inline, request.experiment.continues(request.params) if run.commits else ())
         for parameter, file in request.files.items():
             RunFile.objects.create(run=run, parameter=parameter, name=file.name, content_id=store_content(file))
     return run
@@ -61,6 +72,8 @@ def submit_rerun(original: Run, owner: Any, *, inline: bool) -> Run:
         inputs=original.inputs,
         notes=[f"This repeats run {original.pk} from its stored inputs, and saves nothing under any name."],
         commits=False,
+        names_owner=None if original.names_of == owner else original.names_of,
+        expected_rounds=original.expected_rounds,
         rerun_of=original,
     )
     with transaction.atomic():
@@ -70,14 +83,15 @@ def submit_rerun(original: Run, owner: Any, *, inline: bool) -> Run:
     return run
 
 
-def _record(run: Run, inline: bool) -> None:
+def _record(run: Run, inline: bool, continued: Sequence[str] = ()) -> None:
     run.family = run.experiment.partition(".")[0]
     run.versions = versions(run.experiment)
     run.inline = inline
     run.save()
     if inline:
         Run.objects.filter(pk=run.pk).update(lease_until=lease_end())
-    Step.objects.create(run=run, kind=Step.Kind.SPLIT)
+    Turn.objects.bulk_create(Turn(run=run, name=f"{run.owner_id}/{name}") for name in continued)
+    Step.objects.create(run=run, kind=Step.Kind.CATCH_UP if continued else Step.Kind.SPLIT)
     announce(run, 1)
 
 

@@ -11,11 +11,9 @@ from django.db import transaction
 from workbench.errors import InputError, suggest
 from workbench.intervals import ENDS
 from workbench.models import Run, Sweep
-from workbench.plugins.charts import Axis, Chart, Layer, Line, Scatter
 from workbench.plugins.contract import Experiment
 from workbench.plugins.execution import Request
-from workbench.plugins.parameters import ParameterSpec, as_text, describe, split_list
-from workbench.plugins.registry import registry
+from workbench.plugins.parameters import ParameterSpec, describe, split_list
 from workbench.plugins.results import Table
 from workbench.runs.submission import prepare, submit
 
@@ -46,7 +44,7 @@ def parse_axes(texts: Sequence[str]) -> Axes:
 
 
 def prepare_runs(
-    experiment: Experiment[Any], values: Mapping[str, Any], axes: Axes, owner: Any, seed: int
+    experiment: Experiment[Any], values: Mapping[str, Any], axes: Axes, owner: Any, seed: int, names_of: Any = None
 ) -> list[Request]:
     """Check every run of the grid, or the one run if there are no axes. A swept value replaces a fixed one."""
     known = sweepable(experiment)
@@ -62,7 +60,7 @@ def prepare_runs(
             own_seed = int(swept.pop("seed", seed))
         except ValueError:
             raise InputError("--sweep: every seed must be a whole number.") from None
-        requests.append(request := prepare(experiment, {**values, **swept}, owner, own_seed))
+        requests.append(request := prepare(experiment, {**values, **swept}, owner, own_seed, names_of))
         seconds += request.work.seconds if request.work else 0
         if seconds > settings.GIMA_LAB_MAX_WORK_SECONDS:
             raise InputError(
@@ -88,15 +86,22 @@ def swept_value(run: Run, name: str) -> Any:
     return run.seed if name == "seed" else run.params[name]
 
 
-def measures(runs: Sequence[Run]) -> list[str]:
-    """The summary's numbers. Those that have an interval come first, and the ends of intervals are left out."""
-    names = dict.fromkeys(name for run in runs for name, value in run.summary.items() if _is_number(value))
+def measures(sweep: Sweep, runs: Sequence[Run]) -> list[str]:
+    """The summary's numbers, without the ends of intervals. Those that vary come first, then those with an interval."""
+    names = dict.fromkeys(name for run in runs for name, value in run.summary.items() if is_number(value))
     keys = {name for run in runs for name in run.summary}
     ends = {f"{name}{end}" for name in names for end in ENDS[1:]}
-    return sorted((name for name in names if name not in ends), key=lambda name: f"{name}_low" not in keys)
+
+    def rank(name: str) -> tuple[bool, bool]:
+        having = [run for run in runs if is_number(run.summary.get(name))]
+        values = [run.summary[name] for run in having]
+        echoes = any(values == [swept_value(run, own) for run in having] for own in sweep.swept)
+        return echoes or len(set(values)) < 2, f"{name}_low" not in keys
+
+    return sorted((name for name in names if name not in ends), key=rank)
 
 
-def _is_number(value: Any) -> bool:
+def is_number(value: Any) -> bool:
     return isinstance(value, int | float) and not isinstance(value, bool)
 
 
@@ -107,35 +112,3 @@ def sweep_table(sweep: Sweep, runs: Sequence[Run]) -> Table:
         # A summary value may share a parameter's name, and must not hide it unless it says the same.
         rows.append(row | {k if row.get(k, v) == v else f"summary_{k}": v for k, v in run.summary.items()})
     return Table.from_rows("sweep", rows)
-
-
-def sweep_chart(sweep: Sweep, runs: Sequence[Run], measure: str, against: str) -> Chart:
-    """One line for each combination of the other swept parameters."""
-    numeric = all(_is_number(swept_value(run, against)) for run in runs)
-    groups: dict[str, list[Run]] = {}
-    for run in sorted(runs, key=lambda run: swept_value(run, against)) if numeric else runs:
-        others = (f"{name} = {as_text(swept_value(run, name))}" for name in sweep.swept if name != against)
-        groups.setdefault(", ".join(others) or measure, []).append(run)
-    layers: list[Layer] = []
-    for label, members in groups.items():
-        x: list[Any] = [swept_value(run, against) for run in members]
-        x = x if numeric else list(map(as_text, x))
-        y, low, high = ([run.summary.get(measure + end) for run in members] for end in ENDS)
-        layers.append(Scatter(label, x, y, low, high))
-        if numeric and against != "seed":
-            layers.append(Line(label, x, y))
-    known = registry().experiments.get(sweep.experiment)
-    units = {spec.name: spec.unit for spec in describe(known.parameters)} if known else {}
-    has_bars = any(run.summary.get(f"{measure}_low") is not None for run in runs)
-    whole = all(isinstance(swept_value(run, against), int) for run in runs)
-    return Chart(
-        "sweep",
-        f"{measure} against {against}",
-        Axis(against, units.get(against, ""), whole=whole),
-        Axis(measure),
-        layers,
-        caption=f"Each point is one run. Bars span {measure}_low to {measure}_high."
-        if has_bars
-        else "Each point is one run.",
-        wide=True,
-    )

@@ -1,45 +1,59 @@
 """A run as an xlsx workbook: its record on one sheet, then a sheet for each table."""
 
-import io
+import re
+from collections import Counter
 from collections.abc import Iterable
-from itertools import islice
-from typing import Any
+from itertools import chain, islice
+from typing import IO, Any
 
-from workbench.models import Run
+from workbench.errors import counted
+from workbench.models import Output, Run
 from workbench.plugins.parameters import as_text
 from workbench.runs import outputs
 
 _SHEET_ROWS = 1_048_575  # Excel's limit, less the header
+_CELL_CHARACTERS = 32_767  # and its limit on a cell
+_CUT = "… [cut here]"
+_LIKE_AN_ESCAPE = re.compile(r"_(?=x[0-9A-Fa-f]{4}_)")
 
 
-def as_xlsx(run: Run) -> bytes:
+def write_xlsx(run: Run, stream: IO[bytes]) -> None:
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
-    book = Workbook(write_only=True)
+    book, cut = Workbook(write_only=True), Counter[str]()
 
     def cell(sheet: Any, value: Any) -> Any:
         if value is None or isinstance(value, int | float):
             return value
-        text = WriteOnlyCell(sheet, ILLEGAL_CHARACTERS_RE.sub("?", as_text(value)).encode(errors="replace").decode())
-        text.data_type = "s"  # or a leading = would make it a formula
-        return text
+        text = ILLEGAL_CHARACTERS_RE.sub("?", as_text(value)).encode(errors="replace").decode()
+        text = _LIKE_AN_ESCAPE.sub("_x005F_", text)
+        if len(units := text.encode("utf-16-le")) > 2 * _CELL_CHARACTERS:  # Excel counts an emoji as two
+            text = units[: 2 * (_CELL_CHARACTERS - len(_CUT))].decode("utf-16-le", errors="ignore") + _CUT
+            cut[sheet.title] += 1
+        made = WriteOnlyCell(sheet, text)
+        made.data_type = "s"  # or a leading = would make it a formula
+        return made
 
-    def add_sheet(title: str, header: Iterable[str], rows: Iterable[Iterable[Any]]) -> None:
+    def add_sheet(title: str, rows: Iterable[Iterable[Any]]) -> Any:
         sheet = book.create_sheet(title[:28])  # 31 at most, with room for a number that tells twins apart
         sheet.freeze_panes = "A2"
-        sheet.append([cell(sheet, name) for name in header])
         for row in rows:
             sheet.append([cell(sheet, value) for value in row])
+        return sheet
 
     record = [("run", name, getattr(run, name)) for name in ("id", "experiment", "seed", "headline")]
     for part, values in (("parameter", run.params), ("summary", run.summary), ("version", run.versions)):
         record += [(part, name, value) for name, value in values.items()]
-    add_sheet("About this run", ("part", "name", "value"), [*record, *(("note", None, note) for note in run.notes)])
-    for table in outputs.tables(run):
-        rows = zip(*table.columns.values(), strict=True)
-        for _ in range(0, len(table) or 1, _SHEET_ROWS):
-            add_sheet(table.name, table.columns, islice(rows, _SHEET_ROWS))
-    book.save(buffer := io.BytesIO())
-    return buffer.getvalue()
+    notes = [("note", None, note) for note in run.notes]
+    about = add_sheet("About this run", [("part", "name", "value"), *record, *notes])
+    for name, size in outputs.sizes(run, Output.Kind.TABLE).items():
+        header = outputs.table(run, name, 0, 0).columns
+        rows = (row for block in outputs.blocks(run, name) for row in zip(*block.columns.values(), strict=True))
+        for _ in range(0, size or 1, _SHEET_ROWS):
+            add_sheet(name, chain([header], islice(rows, _SHEET_ROWS)))
+    for title, cells in cut.items():
+        problem = f"The sheet '{title}' has {counted(cells, 'cell')} cut at Excel's {_CELL_CHARACTERS:,} characters."
+        about.append(["note", None, f"Warning: {problem} The CSV and JSON downloads hold the whole text."])
+    book.save(stream)

@@ -13,6 +13,7 @@ from workbench.models import Run
 from workbench.runs import lifecycle
 from workbench.runs.submission import submit_rerun
 from workbench.web.access import visible_run
+from workbench.web.wording import worded
 
 # Each takes the run and the user, and returns any run that it made.
 ACTIONS: dict[str, Callable[[Run, Any], Run | None]] = {
@@ -30,5 +31,5 @@ def act(request: HttpRequest, run_id: int, action: str) -> HttpResponse:
     try:
         return redirect(ACTIONS[action](run, request.user) or run)
     except InputError as error:
-        messages.error(request, str(error))
+        messages.error(request, worded(str(error), run.experiment))
         return redirect(run)

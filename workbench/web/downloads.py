@@ -1,21 +1,44 @@
 """Everything is sent as an attachment, so that nobody's content is ever shown as one of our pages."""
 
 import io
+import tempfile
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import IO, Any
 
 from django.http import FileResponse, Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_safe
 
+from workbench.figures import FORMATS, drawn
 from workbench.models import Output, Run
 from workbench.plugins.parameters import describe
 from workbench.runs import export, outputs, stored_files
-from workbench.runs.workbook import as_xlsx
+from workbench.runs.workbook import write_xlsx
 from workbench.web.access import find_experiment, visible_run
 from workbench.web.report import offline_report
+
+FIGURE = "figure"  # in the address of any page with charts, as in ?figure=trials.svg
 
 
 def attachment(content: bytes, name: str, content_type: str = "application/octet-stream") -> FileResponse:
     return FileResponse(io.BytesIO(content), as_attachment=True, filename=name, content_type=content_type)
+
+
+def _long_attachment(write: Callable[[IO[bytes]], None], name: str, content_type: str) -> FileResponse:
+    """By way of the disk, so that neither memory nor a slow client's hold on a thread grows with a table."""
+    stream = tempfile.TemporaryFile()  # noqa: SIM115 - the response closes it
+    write(stream)
+    stream.seek(0)
+    return FileResponse(stream, as_attachment=True, filename=name, content_type=content_type)
+
+
+def figure(request: HttpRequest, charts: Sequence[Mapping[str, Any]], prefix: str) -> FileResponse:
+    name, _, ending = request.GET[FIGURE].rpartition(".")
+    chart = next((chart for chart in charts if chart["name"] == name), None)
+    if chart is None or ending not in FORMATS:
+        raise Http404
+    return attachment(drawn(chart, [ending])[ending], f"{prefix}-{name}.{ending}", FORMATS[ending])
 
 
 def _run_with(request: HttpRequest, run_id: int, kind: str, name: str) -> Run:
@@ -26,15 +49,15 @@ def _run_with(request: HttpRequest, run_id: int, kind: str, name: str) -> Run:
 
 @require_safe
 def result_json(request: HttpRequest, run_id: int) -> FileResponse:
-    text = export.as_json(visible_run(request, run_id))
-    return attachment(text.encode(), f"run-{run_id}.json", "application/json")
+    parts = map(str.encode, export.json_parts(visible_run(request, run_id)))
+    return _long_attachment(lambda stream: stream.writelines(parts), f"run-{run_id}.json", "application/json")
 
 
 @require_safe
 def workbook(request: HttpRequest, run_id: int) -> FileResponse:
-    content = as_xlsx(visible_run(request, run_id, state=Run.State.DONE))
-    return attachment(
-        content, f"run-{run_id}.xlsx", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+    write = partial(write_xlsx, visible_run(request, run_id, state=Run.State.DONE))
+    return _long_attachment(
+        write, f"run-{run_id}.xlsx", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
     )
 
 
@@ -46,8 +69,10 @@ def report(request: HttpRequest, run_id: int) -> FileResponse:
 
 @require_safe
 def table_csv(request: HttpRequest, run_id: int, name: str) -> FileResponse:
-    table = outputs.table(_run_with(request, run_id, Output.Kind.TABLE, name), name)
-    return attachment(export.as_csv(table), f"run-{run_id}-{name}.csv", "text/csv; charset=utf-8")
+    parts = export.csv_parts(_run_with(request, run_id, Output.Kind.TABLE, name), name)
+    return _long_attachment(
+        lambda stream: stream.writelines(parts), f"run-{run_id}-{name}.csv", "text/csv; charset=utf-8"
+    )
 
 
 @require_safe

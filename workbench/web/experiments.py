@@ -6,6 +6,7 @@ from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from workbench.errors import InputError
@@ -17,7 +18,9 @@ from workbench.runs.submission import prepare, submit
 from workbench.runs.sweeps import submit_runs
 from workbench.web.access import find_experiment, visible_run, visible_runs
 from workbench.web.forms import ExperimentForm
+from workbench.web.next_steps import carried_to
 from workbench.web.preview import is_quick, preview
+from workbench.web.wording import worded
 
 
 @require_safe
@@ -32,7 +35,7 @@ def run_example(request: HttpRequest, experiment: str) -> HttpResponse:
     try:
         return redirect(submit(prepare(found, found.example, request.user), inline=False))
     except InputError as error:
-        messages.error(request, str(error))
+        messages.error(request, worded(str(error), experiment))
         return redirect("experiment", experiment)
 
 
@@ -43,8 +46,10 @@ def handle_form(request: HttpRequest, experiment: Experiment[Any]) -> tuple[list
         if source and not source.isdecimal():
             raise Http404
         start_from = visible_run(request, int(source), experiment=experiment.name) if source else None
-        form = ExperimentForm(experiment, request.user, start_from=start_from)
-        return [], {"experiment": experiment, "form": form, "start_from": start_from}
+        values, names_of, problem = carried_to(request, experiment.name)
+        form = ExperimentForm(experiment, request.user, start_from=start_from, carried=values, names_of=names_of)
+        problem = form.point_at(start_from.error if start_from and start_from.was_refused else problem)
+        return [], {"experiment": experiment, "form": form, "start_from": start_from, "problem": problem}
     form = ExperimentForm(experiment, request.user, request.POST, request.FILES)
     page: dict[str, Any] = {"experiment": experiment, "form": form}
     if not form.is_valid():
@@ -56,6 +61,7 @@ def handle_form(request: HttpRequest, experiment: Experiment[Any]) -> tuple[list
     return submit_runs(form.requests, form.axes, inline=False), page
 
 
+@never_cache  # or Back would show it without the files that were uploaded since
 @require_http_methods(["GET", "HEAD", "POST"])
 def experiment_page(request: HttpRequest, experiment: str) -> HttpResponse:
     runs, page = handle_form(request, find_experiment(experiment))
@@ -66,5 +72,5 @@ def experiment_page(request: HttpRequest, experiment: str) -> HttpResponse:
 def experiment_preview(request: HttpRequest, experiment: str) -> HttpResponse:
     form = ExperimentForm(find_experiment(experiment), request.user, request.POST, request.FILES)
     uploads = {key: [stored_files.reference(file), stored_files.label(file)] for key, file in form.uploaded.items()}
-    html = render_to_string("workbench/parts/preview.html", {"preview": preview(form)})
-    return JsonResponse({"html": html, "uploads": uploads})
+    html = render_to_string("workbench/parts/preview.html", {"preview": preview(form), "form": form})
+    return JsonResponse({"html": html, "uploads": uploads} | form.hints())

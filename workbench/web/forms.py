@@ -1,30 +1,31 @@
-"""An experiment's form, made from its declaration. The pages and the admin both use it."""
+"""The form of an experiment or a task, made from its declaration. The pages and the admin both use it."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
 from django import forms
+from django.contrib.auth.models import User
 from django.core.files.uploadedfile import UploadedFile
 from django.urls import reverse
 from django.utils.datastructures import MultiValueDict
 
 from workbench.errors import InputError
+from workbench.formatting import in_words
 from workbench.models import Run, RunFile, Upload
 from workbench.plugins.contract import Experiment
 from workbench.plugins.execution import DEFAULT_SEED, MAX_SEED, Request
 from workbench.plugins.parameters import ParameterError, ParameterSpec, as_text, describe, split_list
-from workbench.reading import InputFile
+from workbench.plugins.tasks import Task
+from workbench.reading import InputFile, offers
 from workbench.reading.bundles import bundle
 from workbench.reading.files import check_size
 from workbench.runs import stored_files, sweeps
+from workbench.sittings import opening
+from workbench.web import wording
 
 SWEEP_ROWS = 3
 MAX_UPLOADS = 500  # for one field. The settings allow a few more in all
-
-
-def _title(name: str) -> str:
-    return name.replace("_", " ").capitalize()
 
 
 def _slider(spec: ParameterSpec) -> tuple[float, float, float] | None:
@@ -47,31 +48,30 @@ def _is_default(spec: ParameterSpec, value: Any) -> bool:
     return False
 
 
-class ExperimentForm(forms.Form):
-    """After `is_valid()`, `requests` holds the one run, or the sweep's runs, ready to submit.
+class _ParameterForm(forms.Form):
+    """A file parameter `x` has the upload `x`, and `x-choice` for an earlier file or a stored name.
 
-    A file parameter `x` has the upload `x`, and `x-choice` for an earlier file or a stored name. Uploads are
-    stored at once and become that choice, so a mistake in another field never loses one.
+    Uploads are stored at once and become that choice, so a mistake in another field never loses one.
     """
 
     def __init__(
         self,
-        experiment: Experiment[Any],
+        declared: Experiment[Any] | Task[Any],
         user: Any,
-        data: Any = None,
-        files: MultiValueDict[str, UploadedFile] | None = None,
-        start_from: Run | None = None,
+        data: Any,
+        files: MultiValueDict[str, UploadedFile] | None,
+        values: Mapping[str, Any],
+        seed: int,
+        names_of: Any = None,
     ) -> None:
         super().__init__(None if data is None else data.copy(), label_suffix="")
-        self.experiment, self.user = experiment, user
-        self.specs = describe(experiment.parameters)
-        self.requests: list[Request] = []
+        self.user, self.specs, self._name = user, describe(declared.parameters), declared.name
+        self.names_of = names_of or user  # whose stored names are offered
+        self._named: list[str] = []  # the parameters that a message names
+        self._offers: dict[str, list[str]] = {}
         self.axes: sweeps.Axes = {}
         self.uploaded: dict[str, Upload] = {}  # by field, in this request
         self._upload_problems: dict[str, str] = {}
-        values = dict(start_from.params if start_from else {})
-        if start_from:
-            values |= {file.parameter: stored_files.reference(file) for file in start_from.files.all()}
         for spec in self.specs:
             value = values.get(spec.name, spec.default)
             if spec.file:
@@ -79,32 +79,27 @@ class ExperimentForm(forms.Form):
             else:
                 self.fields[spec.name] = self._field(spec, value)
         self.fields["seed"] = forms.IntegerField(
-            initial=start_from.seed if start_from else DEFAULT_SEED,
+            initial=seed,
             required=False,
             min_value=0,
             max_value=MAX_SEED,
             help_text="The same seed gives the same result",
         )
-        names = [("", "None"), *((name, _title(name)) for name in sweeps.sweepable(experiment))]
-        for row in range(SWEEP_ROWS):
-            self.fields[f"sweep-{row}"] = forms.ChoiceField(label=f"Parameter {row + 1}", choices=names, required=False)
-            self.fields[f"sweep-{row}-values"] = forms.CharField(label="Its values, comma-separated", required=False)
 
     def _field(self, spec: ParameterSpec, value: Any) -> forms.Field:
-        label = _title(spec.name.removesuffix(f"_{spec.unit}")) + (f" ({spec.unit})" if spec.unit else "")
         common: dict[str, Any] = {
-            "label": label,
-            "help_text": spec.meaning,
+            "label": wording.label(spec) + (f" ({spec.unit})" if spec.unit else ""),
+            "help_text": (meaning := self.worded(spec.meaning)),
             "required": spec.required,
             "initial": value,
         }
         if spec.is_list:
-            common.update(initial=as_text(value), help_text=f"{spec.meaning} (comma-separated)")
-            return forms.CharField(**common)
+            common.update(initial=as_text(value), help_text=f"{meaning} (comma-separated)")
+            return forms.CharField(**common, widget=forms.TextInput({"data-list": True}))
         if spec.kind is bool and not spec.optional:
             common.update(required=False)
             return forms.BooleanField(**common)
-        options = spec.widget.options(self.user) if spec.widget.options else spec.choices
+        options = spec.widget.options(self.names_of) if spec.widget.options else spec.choices
         if spec.kind is bool or spec.choices or spec.widget.options:
             # A select, but not a ChoiceField: the experiment's own check gives the better message.
             listed = ["yes", "no"] if spec.kind is bool else list(map(as_text, options))
@@ -113,7 +108,7 @@ class ExperimentForm(forms.Form):
             common.update(initial=as_text(value), widget=select)
             return forms.CharField(**common)
         if spec.kind not in (int, float):
-            return forms.CharField(**common)
+            return forms.CharField(**common, widget=forms.Textarea({"rows": 6}) if spec.widget.long else None)
         field = (forms.IntegerField if spec.kind is int else forms.FloatField)(**common)
         field.widget.attrs |= {
             end: spec.bounds[key] for end, key in (("min", "ge"), ("max", "le")) if key in spec.bounds
@@ -137,7 +132,7 @@ class ExperimentForm(forms.Form):
         current = self.data.get(key) or value or ""
         stored: list[RunFile | Upload] = stored_files.earlier(self.user)
         choices = {"": "The example" if spec.file.example else "None"} if spec.optional or not value else {}
-        choices |= {name: name for name in (spec.widget.options(self.user) if spec.widget.options else ())}
+        choices |= {name: name for name in (spec.widget.options(self.names_of) if spec.widget.options else ())}
         if ":" not in current:
             choices.setdefault(current, current)
         elif current not in map(stored_files.reference, stored):
@@ -147,9 +142,9 @@ class ExperimentForm(forms.Form):
                 self._upload_problems[key] = str(error)
         earlier = [(stored_files.reference(file), stored_files.label(file)) for file in stored]
         select = forms.Select(choices=[*choices.items(), *([("Earlier files", earlier)] if earlier else [])])
-        label = _title(spec.name)
+        label = wording.label(spec)
         self.fields[key] = forms.CharField(
-            widget=select, label=label, help_text=spec.meaning, initial=value, required=False
+            widget=select, label=label, help_text=self.worded(spec.meaning), initial=value, required=False
         )
         upload = forms.FileInput({"aria-label": f"Upload: {label}"})
         upload.attrs |= {"multiple": spec.name == "file", "data-most": MAX_UPLOADS}
@@ -160,15 +155,53 @@ class ExperimentForm(forms.Form):
             self.add_error(key, problem)
         if not self.errors:
             try:
-                self._prepare(self.cleaned_data)
+                seed = self.cleaned_data["seed"]
+                with offers.gathering(self._offers):
+                    self._prepare(self._values(self.cleaned_data), DEFAULT_SEED if seed is None else seed)
             except InputError as error:
                 beside = error.by_parameter if isinstance(error, ParameterError) else {}
                 if self.axes or not beside or not set(beside) <= {spec.name for spec in self.specs if not spec.file}:
-                    raise forms.ValidationError(str(error)) from None
-                raise forms.ValidationError(dict(beside)) from None
+                    raise forms.ValidationError(self.point_at(str(error))) from None
+                raise forms.ValidationError({name: self.point_at(text) for name, text in beside.items()}) from None
         return self.cleaned_data
 
-    def _prepare(self, cleaned: Mapping[str, Any]) -> None:
+    def worded(self, text: str) -> str:
+        return wording.worded(text, self._name)
+
+    def point_at(self, message: str) -> str:
+        """Mark the fields that a message names, and word it for a page."""
+        self._named += wording.named_in(message, self._name)
+        return self.worded(message)
+
+    def _field_of(self, spec: ParameterSpec) -> forms.BoundField:
+        return self[f"{spec.name}-choice" if spec.file else spec.name]
+
+    def marked(self) -> list[forms.BoundField]:
+        """The fields that are wrong, or that a message names."""
+        named = [self._field_of(spec).name for spec in self.specs if spec.name in self._named]
+        named += ["seed"] * ("seed" in self._named) + ["sweep-0"] * ("sweep" in self._named)
+        return [field for field in self.visible_fields() if field.errors or field.name in named]
+
+    def picks(self) -> dict[str, list[str]]:
+        """By field, the file's own values to pick from."""
+        found = {}
+        for spec in self.specs:
+            values = self._offers.get(spec.name) or self._offers.get(offers.HEADER if spec.names_columns else "", [])
+            if usable := [value for value in values if not (spec.is_list and "," in value)]:
+                found[spec.name] = usable
+        return found
+
+    def hints(self) -> dict[str, Any]:
+        """For fields.js."""
+        return {"marked": [field.name for field in self.marked()], "picks": self.picks()}
+
+    def _prepare(self, values: dict[str, Any], seed: int) -> None:
+        raise NotImplementedError
+
+    def _sample(self, spec: ParameterSpec) -> str | None:
+        return None
+
+    def _values(self, cleaned: Mapping[str, Any]) -> dict[str, Any]:
         values = {}
         for spec in self.specs:
             value = cleaned[f"{spec.name}-choice" if spec.file else spec.name]
@@ -179,28 +212,79 @@ class ExperimentForm(forms.Form):
             # What stands at its default is left out, so that the experiment sees what a command would give it.
             if not _is_default(spec, value):
                 values[spec.name] = split_list(value) if spec.is_list else value
-        seed = DEFAULT_SEED if cleaned["seed"] is None else cleaned["seed"]
-        rows = [(cleaned[f"sweep-{row}"], cleaned[f"sweep-{row}-values"]) for row in range(SWEEP_ROWS)]
-        if any(bool(name) != bool(listed) for name, listed in rows):
-            raise InputError("A sweep needs both a parameter and its values.")
-        self.axes = sweeps.parse_axes([f"{name}={listed}" for name, listed in rows if name])
-        self.requests = sweeps.prepare_runs(self.experiment, values, self.axes, self.user, seed)
+        return values
 
     def groups(self) -> Iterator[dict[str, Any]]:
         """The fields as they are laid out. A folded group opens if anything in it is set or wrong."""
         grouped: dict[str, list[dict[str, Any]]] = {"": []}
-        opened = set()
+        opened, marked = set(), self.marked()
         for spec in self.specs:
-            field = self[f"{spec.name}-choice" if spec.file else spec.name]
+            field = self._field_of(spec)
             item: dict[str, Any] = {"field": field, "upload": spec.file and self[spec.name]}
             if spec.file and (spec.file.sample or spec.file.example):
-                item["sample"] = reverse("experiment-sample", args=[self.experiment.name, spec.name])
+                item["sample"] = self._sample(spec)
             grouped.setdefault(spec.widget.group, []).append(item)
-            if field.errors or as_text(field.value()) not in ("", as_text(spec.default)):
+            if field in marked or as_text(field.value()) not in ("", as_text(spec.default)):
                 opened.add(spec.widget.group)
         grouped[""].append({"field": self["seed"]})
-        sweep = "Sweep: a run for every combination"
-        grouped[sweep] = [{"field": self[name]} for name in self.fields if name.startswith("sweep-")]
-        if any(item["field"].value() for item in grouped[sweep]):
-            opened.add(sweep)
-        return ({"name": name, "items": items, "open": name in opened} for name, items in grouped.items())
+        yield from ({"name": name, "items": items, "open": name in opened} for name, items in grouped.items())
+
+
+class ExperimentForm(_ParameterForm):
+    """After `is_valid()`, `requests` holds the one run, or the sweep's runs, ready to submit."""
+
+    def __init__(
+        self,
+        experiment: Experiment[Any],
+        user: Any,
+        data: Any = None,
+        files: MultiValueDict[str, UploadedFile] | None = None,
+        start_from: Run | None = None,
+        carried: Mapping[str, Any] | None = None,
+        names_of: Any = None,
+    ) -> None:
+        values = dict(start_from.params if start_from else carried or {})
+        if start_from:
+            values |= {file.parameter: stored_files.reference(file) for file in start_from.files.all()}
+            names_of = start_from.names_of
+        if data and user.is_staff and (number := data.get("names-of", "")).isdecimal() and len(number) < 10:
+            names_of = User.objects.filter(pk=int(number)).first()
+        seed = start_from.seed if start_from else DEFAULT_SEED
+        super().__init__(experiment, user, data, files, values, seed, names_of)
+        if self.names_of != user:
+            self.fields["names-of"] = forms.IntegerField(initial=self.names_of.pk, widget=forms.HiddenInput)
+        self.experiment = experiment
+        self.requests: list[Request] = []
+        names = [("", "None"), *((name, in_words(name)) for name in sweeps.sweepable(experiment))]
+        for row in range(SWEEP_ROWS):
+            self.fields[f"sweep-{row}"] = forms.ChoiceField(label=f"Parameter {row + 1}", choices=names, required=False)
+            self.fields[f"sweep-{row}-values"] = forms.CharField(label="Its values, comma-separated", required=False)
+
+    def _prepare(self, values: dict[str, Any], seed: int) -> None:
+        cleaned = self.cleaned_data
+        rows = [(cleaned[f"sweep-{row}"], cleaned[f"sweep-{row}-values"]) for row in range(SWEEP_ROWS)]
+        if any(bool(name) != bool(listed) for name, listed in rows):
+            raise InputError("A sweep needs both a parameter and its values.")
+        self.axes = sweeps.parse_axes([f"{name}={listed}" for name, listed in rows if name])
+        self.requests = sweeps.prepare_runs(self.experiment, values, self.axes, self.user, seed, self.names_of)
+
+    def _sample(self, spec: ParameterSpec) -> str | None:
+        return reverse("experiment-sample", args=[self.experiment.name, spec.name])
+
+    def groups(self) -> Iterator[dict[str, Any]]:
+        yield from super().groups()
+        items = [{"field": self[name]} for name in self.fields if name.startswith("sweep-")]
+        opened = any(item["field"].value() for item in items)
+        yield {"name": "Sweep: a run for every combination", "items": items, "open": opened}
+
+
+class SittingForm(_ParameterForm):
+    """After `is_valid()`, `sitting` is ready to save."""
+
+    def __init__(self, task: Task[Any], user: Any, data: Any, files: MultiValueDict[str, UploadedFile]) -> None:
+        super().__init__(task, user, data, files, {}, DEFAULT_SEED)
+        self.task = task
+        self.fields["seed"].help_text = "Decides each person's order"
+
+    def _prepare(self, values: dict[str, Any], seed: int) -> None:
+        self.sitting = opening.prepared(self.task, values, self.user, seed)

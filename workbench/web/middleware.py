@@ -1,5 +1,6 @@
 from collections.abc import Callable
 
+from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
 
 # A second line of defence: even if someone's text were not escaped, it could not run.
@@ -7,6 +8,8 @@ _POLICY = (
     "default-src 'self'; img-src 'self' data: blob:; style-src 'self' 'unsafe-inline'; "
     "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 )
+
+_STRANGERS_BYTES = 1_000_000
 
 View = Callable[[HttpRequest], HttpResponse]
 
@@ -16,5 +19,18 @@ def content_security_policy(get_response: View) -> View:
         response = get_response(request)
         response.headers.setdefault("Content-Security-Policy", _POLICY)
         return response
+
+    return middleware
+
+
+def small_posts_from_strangers(get_response: View) -> View:
+    """A post is read before its sender's account is checked, and the settings allow a signed-in one 200 MB."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        length = request.headers.get("Content-Length", "")
+        is_form = request.content_type in ("multipart/form-data", "application/x-www-form-urlencoded")
+        if is_form and length.isdecimal() and int(length) > _STRANGERS_BYTES and not request.user.is_authenticated:
+            return redirect_to_login(request.get_full_path())
+        return get_response(request)
 
     return middleware

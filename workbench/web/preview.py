@@ -2,13 +2,20 @@
 
 import logging
 import time
-from dataclasses import replace
 from typing import Any
 
 from workbench.errors import Cancelled, InputError, counted
+from workbench.plugins.contract import Context
 from workbench.plugins.execution import Request, execute
+from workbench.plugins.packing import unpack
+from workbench.plugins.parameters import validate
+from workbench.plugins.registry import registry
 from workbench.plugins.results import plain
+from workbench.queue.children import Died, apart
+from workbench.reading import InputFile
+from workbench.runs.leases import KILLED
 from workbench.web.forms import ExperimentForm
+from workbench.web.presenting import for_pages, told
 
 QUICK_SECONDS = 0.5  # of estimated work
 _GIVE_UP_SECONDS = 5
@@ -28,31 +35,42 @@ def preview(form: ExperimentForm) -> dict[str, Any]:
             "problems": [labels.get(name, "") + str(text) for name, errors in form.errors.items() for text in errors]
         }
     first = form.requests[0]
-    shown: dict[str, Any] = {"notes": first.notes, "size": _size(form.requests)}
-    if not is_quick([first]):
-        return shown
-    try:
-        first.experiment.load()
-        deadline = time.monotonic() + _GIVE_UP_SECONDS
+    shown: dict[str, Any] = {"size": _size(form.requests)}
+    headline, notes, charts = "", list[str](), list[Any]()
+    if is_quick([first]):
+        name, params = first.experiment.name, first.params.model_dump(mode="json")
+        try:
+            headline, notes, charts = apart(_compute, name, params, first.inputs, first.seed, dict(first.files))
+        except Cancelled:
+            pass
+        except InputError as error:
+            shown["problems"] = [form.point_at(str(error))]
+        except Died:
+            shown["problems"] = [f"The experiment failed with these values. {KILLED}"]
+        except Exception as error:
+            logger.exception("The preview of %s failed.", name)
+            shown["problems"] = [f"The experiment failed with these values. {type(error).__name__}: {error}"]
+    return (
+        shown
+        | told(first.experiment.name, headline, [*first.notes, *notes])
+        | {"charts": for_pages(charts, first.experiment.name)[:_CHARTS], "more_charts": max(len(charts) - _CHARTS, 0)}
+    )
 
-        def progress(share: float) -> None:
-            if time.monotonic() > deadline:
-                raise Cancelled
 
-        result = execute(first.experiment, replace(first.context, progress=progress))
-    except Cancelled:
-        return shown
-    except InputError as error:
-        return shown | {"problems": [str(error)]}
-    except Exception as error:
-        logger.exception("The preview of %s failed.", first.experiment.name)
-        return shown | {"problems": [f"The experiment failed with these values. {type(error).__name__}: {error}"]}
-    return shown | {
-        "headline": result.headline,
-        "notes": [*first.notes, *result.notes],
-        "charts": plain(result.charts[:_CHARTS]),
-        "more_charts": max(len(result.charts) - _CHARTS, 0),
-    }
+def _compute(
+    name: str, params: dict[str, Any], inputs: bytes, seed: int, files: dict[str, InputFile]
+) -> tuple[str, list[str], list[Any]]:
+    experiment = registry().experiment(name)
+    experiment.load()
+    deadline = time.monotonic() + _GIVE_UP_SECONDS
+
+    def progress(share: float) -> None:
+        if time.monotonic() > deadline:
+            raise Cancelled
+
+    context = Context(validate(experiment.parameters, params), unpack(inputs), seed, files, progress=progress)
+    result = execute(experiment, context)
+    return result.headline, list(result.notes), plain(result.charts)
 
 
 def _size(requests: list[Request]) -> str:

@@ -6,9 +6,9 @@ from importlib.resources import files
 from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 
-from workbench.models import Run
+from workbench.models import Output, Run
 from workbench.runs import outputs
-from workbench.web.presenting import run_view, table_view
+from workbench.web.presenting import run_view, stored_table_view
 
 REPORT_ROWS = 100
 
@@ -24,5 +24,6 @@ def offline_report(run: Run) -> str:
         "scripts": [_asset("vendor/chart.js/chart.umd.min.js"), _asset("charts.js")],
         "licences": [_asset("vendor/chart.js/LICENSE.md"), _asset("vendor/chart.js/LICENSE-kurkle-color.md")],
     }
-    tables = [table_view(table, slice(REPORT_ROWS)) for table in outputs.tables(run)]
+    sizes = outputs.sizes(run, Output.Kind.TABLE)
+    tables = [stored_table_view(run, name, size, slice(REPORT_ROWS)) for name, size in sizes.items()]
     return render_to_string("workbench/report.html", run_view(run) | assets | {"tables": tables, "offline": True})

@@ -4,14 +4,17 @@ from typing import Any
 
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http.response import HttpResponseBase
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from workbench.models import Output, Run, Step
 from workbench.plugins.registry import registry
-from workbench.runs import lifecycle, outputs
+from workbench.runs import leases, lifecycle, outputs
 from workbench.web.access import search, visible_run, visible_runs
-from workbench.web.presenting import ROWS_PER_PAGE, rows_of, run_view, table_view
+from workbench.web.downloads import FIGURE, figure
+from workbench.web.next_steps import steps_of
+from workbench.web.presenting import ROWS_PER_PAGE, charts_of, rows_of, run_view, stored_table_view
 
 RUNS_PER_PAGE = 25
 
@@ -32,9 +35,12 @@ def run_list(request: HttpRequest) -> HttpResponse:
 
 
 @require_safe
-def run_page(request: HttpRequest, run_id: int) -> HttpResponse:
+def run_page(request: HttpRequest, run_id: int) -> HttpResponseBase:
     run = visible_run(request, run_id)
+    if FIGURE in request.GET:
+        return figure(request, charts_of(run), f"run-{run.pk}")
     context = run_view(run) | _table_page(request, run) | {"files": outputs.sizes(run, Output.Kind.FILE)}
+    context["next_steps"] = steps_of(run)
     return render(request, "workbench/run.html", context)
 
 
@@ -42,8 +48,11 @@ def run_page(request: HttpRequest, run_id: int) -> HttpResponse:
 def run_status(request: HttpRequest, run_id: int) -> JsonResponse:
     run = visible_run(request, run_id)
     progress = lifecycle.progress(run)
+    ahead = leases.runs_ahead(run.pk) if run.state == Run.State.QUEUED else []
     if run.state == Run.State.QUEUED:
-        text = "Waiting for a worker."
+        text = f"Waiting for run {ahead[-1]}, from which this one carries on." if ahead else "Waiting for a worker."
+    elif progress["chunks"] and progress["finished"] == progress["chunks"]:
+        text = "Putting the results together."
     elif progress["chunks"]:
         text = f"{progress['finished']:,} of {progress['chunks']:,} chunks are done."
     elif run.steps.filter(kind=Step.Kind.SPLIT).exists():
@@ -51,7 +60,7 @@ def run_status(request: HttpRequest, run_id: int) -> JsonResponse:
     else:
         text = "Working."
     text = f"Round {progress['round']}: {text}" if run.round else text
-    return JsonResponse({"state": run.state, "active": run.is_active, "text": text} | progress)
+    return JsonResponse({"state": run.state, "active": run.is_active, "text": text, "ahead": ahead} | progress)
 
 
 def _table_page(request: HttpRequest, run: Run) -> dict[str, Any]:
@@ -62,4 +71,4 @@ def _table_page(request: HttpRequest, run: Run) -> dict[str, Any]:
     if name not in sizes:
         raise Http404
     page = Paginator(range(sizes[name]), ROWS_PER_PAGE).get_page(request.GET.get("page"))
-    return {"table_sizes": sizes, "table": table_view(outputs.table(run, name), rows_of(page)), "page": page}
+    return {"table_sizes": sizes, "table": stored_table_view(run, name, sizes[name], rows_of(page)), "page": page}

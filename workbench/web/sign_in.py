@@ -1,12 +1,14 @@
-"""The link that `serve` prints. Its token lives only in that process, so it dies with it."""
+"""Signing in, and changing a password. The token of the link that `serve` prints lives and dies with that process."""
 
 import secrets
 
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.views import PasswordChangeView
+from django.contrib.messages.views import SuccessMessageMixin
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import reverse
+from django.urls import reverse, reverse_lazy
 from django.views.decorators.cache import never_cache
 
 from workbench.accounts import local_user
@@ -25,6 +27,15 @@ def new_sign_in_path(destination: str | None = None) -> str:
 def sign_in_by_link(request: HttpRequest, token: str) -> HttpResponse:
     for known, destination in _destinations.items():
         if secrets.compare_digest(known.encode(), token.encode()):
-            login(request, local_user())
+            if not (user := local_user()).is_active:  # whoever has this link has the database anyway
+                user.is_active = True
+                user.save(update_fields=["is_active"])
+            login(request, user, "django.contrib.auth.backends.ModelBackend")
             return redirect(destination)
     return render(request, "workbench/link_expired.html", status=403)
+
+
+class ChangePassword(SuccessMessageMixin, PasswordChangeView):  # type: ignore[type-arg]
+    template_name = "workbench/password.html"
+    success_url = reverse_lazy("home")
+    success_message = "Your password is changed."

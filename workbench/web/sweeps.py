@@ -5,18 +5,21 @@ from contextlib import suppress
 
 from django.core.paginator import Paginator
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from workbench.errors import InputError
+from workbench.formatting import in_words
 from workbench.models import Run, Sweep
-from workbench.plugins.results import plain
 from workbench.runs import export, sweeps
 from workbench.web.access import visible_runs
 from workbench.web.actions import ACTIONS
 from workbench.web.compare import MAX_COMPARED
-from workbench.web.downloads import attachment
+from workbench.web.downloads import FIGURE, attachment, figure
 from workbench.web.presenting import ROWS_PER_PAGE, rows_of, table_view, title
+from workbench.web.sweep_chart import sweep_chart
+from workbench.web.wording import label_and_unit
 
 
 def _visible_sweep(request: HttpRequest, sweep_id: int) -> tuple[Sweep, list[Run]]:
@@ -27,23 +30,26 @@ def _visible_sweep(request: HttpRequest, sweep_id: int) -> tuple[Sweep, list[Run
 
 
 @require_safe
-def sweep_page(request: HttpRequest, sweep_id: int) -> HttpResponse:
+def sweep_page(request: HttpRequest, sweep_id: int) -> HttpResponseBase:
     sweep, runs = _visible_sweep(request, sweep_id)
-    measures = sweeps.measures(runs)
+    measures = sweeps.measures(sweep, runs)
     measure = request.GET["y"] if request.GET.get("y") in measures else next(iter(measures), None)
     against = request.GET["x"] if request.GET.get("x") in sweep.swept else sweep.swept[0]
+    charts = [sweep_chart(sweep, runs, measure, against)] if measure else []
+    if FIGURE in request.GET:
+        return figure(request, charts, f"sweep-{sweep.pk}")
     page = Paginator(runs, ROWS_PER_PAGE).get_page(request.GET.get("page"))
-
     context = {
         "sweep": sweep,
         "title": title(runs[0]),
         "states": dict(Counter(run.state for run in runs)),
         "active": any(run.is_active for run in runs),
         "stopped": any(run.is_stopped for run in runs),
-        "measures": measures,
+        "measures": {name: in_words(name) for name in measures},
+        "swept": {name: label_and_unit(name, sweep.experiment)[0] for name in sweep.swept},
         "measure": measure,
         "against": against,
-        "chart": measure and plain(sweeps.sweep_chart(sweep, runs, measure, against)),
+        "chart": charts and charts[0],
         "table": table_view(sweeps.sweep_table(sweep, runs), rows_of(page), links=[r.get_absolute_url() for r in page]),
         "page": page,
         "compared": runs if 2 <= len(runs) <= MAX_COMPARED else [],

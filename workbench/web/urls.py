@@ -1,12 +1,24 @@
 from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import path
 
-from workbench.web import actions, compare, downloads, experiments, runs, sign_in, sweeps
+from workbench.web import (
+    actions,
+    compare,
+    downloads,
+    experiments,
+    next_steps,
+    participants,
+    runs,
+    sign_in,
+    sittings,
+    sweeps,
+)
 
 urlpatterns = [
     path("", experiments.home, name="home"),
     path("sign-in/", LoginView.as_view(template_name="workbench/sign_in.html"), name="sign-in"),
     path("sign-in/<str:token>/", sign_in.sign_in_by_link, name="sign-in-link"),
+    path("password/", sign_in.ChangePassword.as_view(), name="password"),
     path("sign-out/", LogoutView.as_view(), name="sign-out"),
     path("experiments/<str:experiment>/", experiments.experiment_page, name="experiment"),
     path("experiments/<str:experiment>/example/", experiments.run_example, name="experiment-example"),
@@ -22,9 +34,20 @@ urlpatterns = [
     path("runs/<int:run_id>/tables/<str:name>.csv", downloads.table_csv, name="run-csv"),
     path("runs/<int:run_id>/files/<str:name>", downloads.result_file, name="run-file"),
     path("runs/<int:run_id>/inputs/<str:parameter>", downloads.input_file, name="run-input"),
+    path("runs/<int:run_id>/next/<int:number>/", next_steps.take_step, name="run-next"),
     path("runs/<int:run_id>/<str:action>/", actions.act, name="run-action"),
     path("sweeps/<int:sweep_id>/", sweeps.sweep_page, name="sweep"),
     path("sweeps/<int:sweep_id>/status.json", sweeps.sweep_status, name="sweep-status"),
     path("sweeps/<int:sweep_id>/summary.csv", sweeps.sweep_csv, name="sweep-csv"),
     path("sweeps/<int:sweep_id>/<str:action>/", sweeps.act_on_sweep, name="sweep-action"),
+    path("sittings/", sittings.sitting_list, name="sittings"),
+    path("sittings/open/<str:task>/", sittings.open_sitting, name="sitting-open"),
+    path("sittings/<int:sitting_id>/", sittings.sitting_page, name="sitting"),
+    path("sittings/<int:sitting_id>/export.csv", sittings.export, name="sitting-export"),
+    path("sittings/<int:sitting_id>/preview/", sittings.preview, name="sitting-preview"),
+    path("sittings/<int:sitting_id>/delete/", sittings.remove, name="sitting-delete"),
+    path("sittings/<int:sitting_id>/drop/<int:number>/", sittings.remove, name="sitting-drop"),
+    path("sittings/<int:sitting_id>/<str:action>/", sittings.act, name="sitting-action"),
+    path("s/<slug:token>/", participants.take_part, name="take-part"),
+    path("s/<slug:token>/save", participants.save_answers, name="save-answers"),
 ]

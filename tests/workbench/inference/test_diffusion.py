@@ -20,6 +20,7 @@ def exact(drift, boundary, start):
 
 @settings(max_examples=25)
 @given(st.floats(0.1, 4), st.sampled_from([-1.0, 1.0]), st.floats(0.7, 3), st.floats(0.2, 0.8))
+@pytest.mark.slow
 def test_the_density_gives_the_exact_choice_share_and_mean_time(drift, strength, boundary, start):
     times = np.geomspace(1e-4, 60, 4_000)
     densities = []
@@ -32,6 +33,7 @@ def test_the_density_gives_the_exact_choice_share_and_mean_time(drift, strength,
     assert found == pytest.approx([*exact(drift * strength, boundary, start), 1], abs=1e-4)  # the grid's error
 
 
+@pytest.mark.slow
 def test_the_simulator_gives_them_too():
     trials = inf.simulate(BIASED, 200, drift=1, boundary=1.5, start=0.4, delay=0.3).query("strength == 1")
     upper, time = exact(1, 1.5, 0.4)

@@ -21,6 +21,7 @@ def by_quadrature(trials):
 
 
 @pytest.mark.slow
+@pytest.mark.thorough
 def test_intervals_cover_300_people_and_evidence_matches_quadrature():
     made = result("simulate", [DELTA], participants=300)[1]
     fits, truth = inf.fit(made["trials"], DELTA), made["truth"]
@@ -57,6 +58,7 @@ def test_recover_tells_the_two_models_apart():
     assert (own.protected_exceedance > 0.99).all()
 
 
+@pytest.mark.slow
 def test_compare_finds_the_model_behind_the_data_and_takes_one_with_nothing_to_fit():
     guess = DELTA.fix("guess", rate=0, beta=0)
     found, tables = result("compare", [guess, DELTA, SLOW], inf.simulate(SLOW, 8, beta=6))
@@ -65,6 +67,7 @@ def test_compare_finds_the_model_behind_the_data_and_takes_one_with_nothing_to_f
     assert "no free parameters" in inf.fit(inf.simulate(guess, 2), guess).attrs["headline"]
 
 
+@pytest.mark.slow
 def test_each_condition_gets_the_exact_answer_for_its_own_trials():
     model = normal()
     trials = inf.simulate(model, 6, conditions=["easy", "hard"], differ={"mean": [-0.5, 0.5]})
@@ -80,6 +83,7 @@ def test_each_condition_gets_the_exact_answer_for_its_own_trials():
     assert inf.compare(trials, [model, model.vary("apart", "mean")]).frequency[1] > 0.8
 
 
+@pytest.mark.slow
 def test_groups_and_covariates_are_tested_on_unpooled_values():
     parts = [inf.simulate(normal(), 8, mean=mean, spread=0.3, seed=at) for at, mean in enumerate((0, 1))]
     trials = pd.concat(
@@ -94,6 +98,7 @@ def test_groups_and_covariates_are_tested_on_unpooled_values():
     assert tables["covariate_tests"].estimate[0] == pytest.approx(np.corrcoef(exact, [*range(8)] * 2)[0, 1], abs=1e-3)
 
 
+@pytest.mark.slow
 def test_pooling_brings_people_nearer_their_true_values():
     model = normal(design={"trial": np.arange(1, 5)})
     made = result("simulate", [model], participants=60, mean=1, spread=0.3)[1]
@@ -104,6 +109,7 @@ def test_pooling_brings_people_nearer_their_true_values():
     assert (group.centre_low < 1 < group.centre_high, group.sd_low < 0.3 < group.sd_high) == (True, True)
 
 
+@pytest.mark.slow
 def test_check_passes_the_true_model_and_names_what_a_false_one_misses():
     found = result("check", [DELTA, SLOW], inf.simulate(DELTA, 4, rate=0.7, beta=5))[0]
     assert found.headline.startswith("delta reproduces all 10 statistics of 4 participants. slow misses")

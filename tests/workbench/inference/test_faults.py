@@ -82,6 +82,7 @@ def test_the_test_can_be_skipped_with_a_warning_and_a_batched_form_is_tested_too
 
 
 @pytest.mark.parametrize("trials", [1, 7, 300])
+@pytest.mark.slow
 def test_sound_models_with_kinks_and_edges_agree(trials):
     shapes = {
         lambda y, mean: -abs(y - mean): lambda rng, mean: rng.laplace(mean, 1, trials),

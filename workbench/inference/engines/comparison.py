@@ -9,7 +9,10 @@ from workbench.intervals import bounded
 
 
 def compare_models(log_evidence: Floats) -> dict[str, Any]:
-    """Columns with an entry for each model, from [participant, model]. The prior is Dirichlet(1/K), as in VBA."""
+    """Random-effects comparison.
+
+    Columns with an entry for each model, from [participant, model]. The prior is Dirichlet(1/K), as in VBA.
+    """
     from scipy.special import betaincinv, digamma, gammaln, logsumexp, softmax
 
     people, models = log_evidence.shape

@@ -17,7 +17,10 @@ _WEAK = 0.7  # of the width of the prior's 95% interval, which is about half its
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
-    """Made by `estimate`. `values`, `low` and `high` have an entry for each parameter, on its own scale."""
+    """One person's fit.
+
+    Made by `estimate`. `values`, `low` and `high` have an entry for each parameter, on its own scale.
+    """
 
     mode: Mode
     sample: Sample
@@ -39,7 +42,9 @@ class Estimate:
 def estimate(
     posterior: Posterior, rng: np.random.Generator, *, quick: bool = False, thorough: bool = False
 ) -> Estimate:
-    """By importance sampling or, with `thorough`, by sequential Monte Carlo.
+    """Find a posterior's mode, intervals and evidence.
+
+    By importance sampling or, with `thorough`, by sequential Monte Carlo.
 
     `quick` keeps the draws with which the sampler adapted, and does not climb again from a draw above the mode.
     """

@@ -17,6 +17,8 @@ _NUDGE = 1e-7
 
 @dataclass(frozen=True, eq=False)
 class Mode:
+    """A peak of the posterior, with its curvature."""
+
     x: Floats  # on the unbounded scale
     log_joint: float
     information: Floats  # with the prior's
@@ -28,7 +30,9 @@ class Mode:
 
 
 class Posterior:
-    """Subclass this and define `log_likelihood`. Override `log_joint` or `modes` if you have a faster way.
+    """A log density for the engines.
+
+    Subclass this and define `log_likelihood`. Override `log_joint` or `modes` if you have a faster way.
 
     Points are arrays of [point, parameter] on the unbounded scale.
     """

@@ -1,7 +1,7 @@
 """`fit` and `compare`: each model's fit to each person, and what those say about the group."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
@@ -20,7 +20,8 @@ from workbench.inference.reports.trust import fit_warnings, people_of
 from workbench.inference.trials import Trials
 from workbench.intervals import ENDS
 from workbench.plugins.charts import Axis, Chart, Line, Scatter
-from workbench.plugins.contract import Context, Submission, Values
+from workbench.plugins.contract import Context, NextStep, Submission, Values
+from workbench.plugins.parameters import ColumnName
 from workbench.plugins.results import Result, Table
 
 Row = Mapping[str, Any]
@@ -83,6 +84,10 @@ class CompareExperiment(FileExperiment):
                     )
         return notes
 
+    def next_steps(self, params: Any, summary: Values) -> Sequence[NextStep]:
+        check = f"{self.name.partition('.')[0]}.check"
+        return [NextStep("Check the fit against the data", check, carries="all")]
+
 
 class FitExperiment(CompareExperiment):
     command, title = "fit", "Fit the models"
@@ -93,8 +98,14 @@ class FitExperiment(CompareExperiment):
         return super().fields(models) | {
             "model": (model_choice(models) | None, Field(None, description=shown)),
             "pool": (bool, Field(False, description="Shrink each person's estimates toward the group's")),
-            "group": (str | None, Field(None, description="A column that puts participants in groups")),
-            "covariate": (list[str], Field([], description="Columns with a number for each participant")),
+            "group": (
+                Annotated[str | None, ColumnName()],
+                Field(None, description="A column that puts participants in groups"),
+            ),
+            "covariate": (
+                Annotated[list[str], ColumnName()],
+                Field([], description="Columns with a number for each participant"),
+            ),
         }
 
     def resolve(self, submission: Submission[Any]) -> Values:

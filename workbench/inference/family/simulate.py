@@ -15,7 +15,7 @@ from workbench.inference.statistics import binned, course_bins
 from workbench.inference.trials import Trials
 from workbench.intervals import bounded, mean_interval
 from workbench.plugins.charts import Axis, Band, Chart, Layer, Line
-from workbench.plugins.contract import Context, Submission, Values, Work
+from workbench.plugins.contract import Context, NextStep, Submission, Values, Work
 from workbench.plugins.results import Result, Table
 
 _CHUNK = 50
@@ -80,6 +80,10 @@ class SimulateExperiment(PopulationExperiment):
             ],
             charts=list(_charts(model, people)),
         )
+
+    def next_steps(self, params: Any, summary: Values) -> Sequence[NextStep]:
+        fit, values = self.name.replace(".simulate", ".fit"), {"models": [params.model], "vary": self.varied(params)}
+        return [NextStep("Fit these trials", fit, values, {"file": "trials"})]
 
 
 def _charts(model: Model, people: Sequence[Trials]) -> Iterator[Chart]:

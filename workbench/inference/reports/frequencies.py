@@ -13,12 +13,14 @@ CLEAR_LEAD = 0.95  # protected exceedance
 
 
 def comparison_summary(table: Mapping[str, Any]) -> dict[str, Any]:
+    """The most frequent model of a comparison, with its figures."""
     best = int(np.argmax(table["frequency"]))
     names = ("frequency", "frequency_low", "frequency_high", "protected_exceedance")
     return {"best_model": table["model"][best]} | {name: table[name][best] for name in names}
 
 
 def comparison_headline(table: Mapping[str, Any], participants: int) -> str:
+    """The outcome of `compare_models`, in two sentences."""
     found, people, models = comparison_summary(table), counted(participants, "participant"), len(table["model"])
     best, sure = found["best_model"], found["protected_exceedance"]
     if models == 1:
@@ -30,7 +32,7 @@ def comparison_headline(table: Mapping[str, Any], participants: int) -> str:
 
 
 def frequencies_chart(table: Mapping[str, Any], columns: Mapping[str, str]) -> Chart:
-    """With bars for each label in `columns`, from the column of frequencies that it names."""
+    """A chart of a comparison. With bars for each label in `columns`, from the column of frequencies that it names."""
     bars = [Bars(label, table["model"], *with_interval(table, name, 100)) for label, name in columns.items()]
     axes = Axis("Model"), Axis("Share of people", "%", low=0, high=100)
     return Chart("frequencies", "Model frequencies", *axes, bars, True, caption="With 95% credible intervals.")

@@ -23,7 +23,9 @@ def recovery_result(
     shown: str,
     parameters: Mapping[str, Parameter],
 ) -> Result:
-    """`estimates` has `model`, `parameter`, `true` and `fitted` with its interval, for each simulated person.
+    """Report a recovery study.
+
+    `estimates` has `model`, `parameter`, `true` and `fitted` with its interval, for each simulated person.
 
     Each kind of `evidence` is [simulated, person, fitted], and the first decides. `shown` is the model to chart.
     """
@@ -100,7 +102,9 @@ def _scatter(model: str, name: str, number: int, parameter: Parameter, found: Ma
         Scatter("Participants", found["true"], found["fitted"], found["fitted_low"], found["fitted_high"]),
         Line("Perfect recovery", ends, ends, dashed=True, colour="grey"),
     ]
-    log, label = isinstance(parameter, Positive) and ends[0] > 0, parameter.label or name
+    log, label = isinstance(parameter, Positive) and ends[0] > 0, parameter.label or name.replace("_", " ")
     x, y = (Axis(f"{side} {label}", parameter.unit, log=log) for side in ("True", "Fitted"))
     key = name if SAFE_NAME.fullmatch(name) and name != "confusion" else f"parameter-{number + 1}"
-    return Chart(key, f"Recovering {name} in {model}", x, y, layers, caption="Modes, with 95% intervals.")
+    return Chart(
+        key, f"Recovering {name.replace('_', ' ')} in {model}", x, y, layers, caption="Modes, with 95% intervals."
+    )

@@ -16,7 +16,10 @@ _RUGGED = 0.7  # nats of evidence that the sampler found beyond the mode's own n
 def fit_warnings(
     rows: Sequence[Row], model: str, parameters: Iterable[str], evidence: tuple[str, str], thorough: bool
 ) -> Iterator[str]:
-    """Of the rows of a `fits` table. `evidence` names its columns of sampled and of Laplace evidence."""
+    """Notes on fits that should not be trusted.
+
+    Of the rows of a `fits` table. `evidence` names its columns of sampled and of Laplace evidence.
+    """
     own = [row for row in rows if row["model"] == model]
     if rough := [row for row in rows if (row["effective_draws"] or _FEW_DRAWS) < _FEW_DRAWS]:
         yield f"Warning: some intervals of {people_of(rough)} are rough. See effective_draws."

@@ -8,11 +8,8 @@ from workbench.accounts import command_line_user
 from workbench.errors import InputError
 from workbench.management import terminal
 from workbench.management.base import Parser, WorkbenchCommand, add_output_options, add_running_options
-from workbench.management.running import check_options, present, see_through
 from workbench.models import Run
-from workbench.plugins.registry import registry
-from workbench.runs import archive, export, lifecycle
-from workbench.runs.submission import submit_rerun
+from workbench.runs import lifecycle
 
 
 class Command(WorkbenchCommand):
@@ -46,11 +43,15 @@ class Command(WorkbenchCommand):
 
     def work(self, **options: Any) -> None:
         lifecycle.mark_dead_commands()
+        {"list": self._list, "import": self._import}.get(options["action"], self._act)(options)
+
+    def _act(self, options: dict[str, Any]) -> None:
+        # Here, and not above, so that `list` starts quickly.
+        from workbench.management.running import check_options, present, see_through
+        from workbench.plugins.registry import registry
+        from workbench.runs.submission import submit_rerun
+
         action = options["action"]
-        if action == "list":
-            return self._list(options)
-        if action == "import":
-            return self._import(options)
         run = Run.objects.filter(pk=options["id"]).first()
         if run is None:
             raise InputError(f"There is no run {options['id']}. See: gima-lab runs list")
@@ -72,6 +73,8 @@ class Command(WorkbenchCommand):
         present(self, run, options)
 
     def _import(self, options: dict[str, Any]) -> None:
+        from workbench.runs import archive, export
+
         taken = archive.take_in(options["paths"], command_line_user(options["user"]))
         if options["json"]:
             self.stdout.write(json.dumps([export.brief(run) for run, _ in taken]))
@@ -87,6 +90,8 @@ class Command(WorkbenchCommand):
         wanted = {name: options[name] for name in ("state", "experiment") if options[name]}
         runs = list(Run.objects.filter(**wanted).select_related("owner")[: options["limit"] or None])
         if options["json"]:
+            from workbench.runs import export
+
             self.stdout.write(json.dumps([export.brief(run) for run in runs]))
         else:
             terminal.show_list(terminal.console(self), runs)

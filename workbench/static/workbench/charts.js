@@ -1,4 +1,4 @@
-// Draws the charts that experiments describe as data (see workbench/charts.py).
+// Draws the charts that experiments describe as data (see workbench/plugins/charts.py). workbench/figures draws them for print.
 "use strict";
 
 const GimaCharts = (() => {
@@ -117,7 +117,7 @@ const GimaCharts = (() => {
       }),
       borderColor: colour,
       backgroundColor: colour,
-      pointStyle: MARKERS[(layer.variant ?? index) % MARKERS.length] ?? "circle",
+      pointStyle: MARKERS[(layer.variant ?? index + Math.floor(index / PALETTE.length)) % MARKERS.length] ?? "circle",
     };
     if (layer.kind === "bars") {
       const backgroundColor = colour + ["", "77", "33"][(layer.variant ?? 0) % 3];

@@ -6,14 +6,15 @@
   const panel = document.getElementById("preview");
   let busy = false;
   let stale = false;
+  let firstMarked = JSON.parse(document.getElementById("form-hints").textContent).marked; // until something is changed
 
   for (const box of form.querySelectorAll("[data-slider]")) {
     const [min, max, step] = box.dataset.slider.split(",");
     const slider = Object.assign(document.createElement("input"), { type: "range", min, max, step });
-    slider.value = box.value;
     slider.setAttribute("aria-label", `${box.labels[0].textContent}, slider`);
     slider.addEventListener("input", () => (box.value = slider.value));
     box.addEventListener("input", () => (slider.value = box.value));
+    addEventListener("pageshow", () => setTimeout(() => (slider.value = box.value)));
     box.after(slider);
   }
 
@@ -36,8 +37,9 @@
       stale = false;
       try {
         const sent = new FormData(form);
-        const { html, uploads } = await (await fetch(form.dataset.preview, { method: "POST", body: sent })).json();
+        const { html, uploads, ...hints } = await (await fetch(form.dataset.preview, { method: "POST", body: sent })).json();
         adoptUploads(uploads, sent);
+        GimaFields.hint({ ...hints, marked: [...firstMarked, ...hints.marked] });
         GimaCharts.eraseAll(panel);
         panel.innerHTML = html; // made, and escaped, by the server's templates
         GimaCharts.drawAll(panel);
@@ -53,6 +55,7 @@
   let timer;
   form.addEventListener("input", ({ target }) => {
     clearTimeout(timer);
+    firstMarked = [];
     if (target.files) {
       const { most } = target.dataset;
       target.setCustomValidity(target.files.length > most ? `Choose up to ${most} files, or one zip of them.` : "");
@@ -62,5 +65,6 @@
     else refresh();
   });
   form.elements.check.hidden = true;
-  refresh();
+  // Not sooner: after Back, the browser fills the form in again only once the page has loaded.
+  addEventListener("pageshow", () => setTimeout(refresh));
 })();

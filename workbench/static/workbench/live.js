@@ -11,7 +11,7 @@ async function follow(panel) {
       if (!status.active) return location.reload();
       if (status.share) panel.querySelector("progress").value = status.share;
       panel.querySelector("[role=status]").textContent = status.text;
-      panel.querySelector(".stalled").hidden = status.state === "running" || status.share > 0 || Date.now() - began < 10000;
+      panel.querySelector(".stalled").hidden = status.state === "running" || status.ahead?.length > 0 || status.share > 0 || Date.now() - began < 10000;
       const badge = status.state && document.querySelector(".heading .state");
       if (badge) Object.assign(badge, { className: `state ${status.state}`, textContent: status.state });
     } catch {
@@ -34,5 +34,18 @@ async function turnTable(event) {
   (same ?? fresh.querySelector(".scroll")).focus();
 }
 
+// Fetches this page again, and swaps the parts that have changed, unless the reader is in one.
+async function watch() {
+  await new Promise((resume) => setTimeout(resume, 2000));
+  const text = document.hidden ? "" : await fetch(location.href).then((response) => response.text(), () => "");
+  const fresh = new DOMParser().parseFromString(text, "text/html");
+  for (const part of document.querySelectorAll("[data-watched]")) {
+    const latest = fresh.getElementById(part.id);
+    if (latest && latest.innerHTML !== part.innerHTML && !part.contains(document.activeElement)) part.replaceWith(latest);
+  }
+  watch();
+}
+
+if (document.querySelector("[data-watched]")) watch();
 document.querySelectorAll("[data-status]").forEach(follow);
 document.addEventListener("click", turnTable);

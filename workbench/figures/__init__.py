@@ -1,0 +1,26 @@
+"""Charts as figures for a paper: SVG and PDF, at a journal's column width."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from workbench.errors import InputError
+from workbench.figures.colours import coloured
+from workbench.plugins.charts import Figure
+from workbench.plugins.results import plain
+
+FORMATS = {"svg": "image/svg+xml", "pdf": "application/pdf"}
+
+
+def drawn(chart: Mapping[str, Any], formats: Sequence[str]) -> dict[str, bytes]:
+    from workbench.figures.sheet import draw  # only here, since matplotlib is slow to import
+
+    return draw(chart, formats)
+
+
+def save_figure(chart: Figure, path: str | os.PathLike[str], among: Sequence[Figure] = ()) -> None:
+    """Write a chart as SVG or PDF, by the path's ending. Give all of a result's charts as `among` for its colours."""
+    if (ending := Path(path).suffix.lower()[1:]) not in FORMATS:
+        raise InputError(f"{path}: a figure's name must end in .svg or .pdf.")
+    Path(path).write_bytes(drawn(coloured(plain([*among, chart]))[-1], [ending])[ending])

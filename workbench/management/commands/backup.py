@@ -1,0 +1,29 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandParser
+from django.utils import timezone
+
+from workbench.errors import InputError
+from workbench.management.base import WorkbenchCommand
+from workbench.management.terminal import printable
+
+
+class Command(WorkbenchCommand):
+    help = "Copy everything that is stored into one file. It is safe while serving."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument(
+            "file", nargs="?", type=Path, default=Path(), metavar="FILE", help="Or a folder. By default, this one"
+        )
+        parser.add_argument("--replace", action="store_true", help="Let it replace a file of that name")
+
+    def work(self, **options: Any) -> None:
+        from workbench import backups
+
+        path: Path = options["file"]
+        path = path / f"gima-lab-{timezone.now():%Y-%m-%d-%H%M%S}.sqlite3" if path.is_dir() else path
+        if path.exists() and (not options["replace"] or backups.is_the_database(path)):
+            raise InputError(f"{path} is there already. Choose another name, or for an earlier backup give --replace.")
+        backups.back_up(path)
+        self.stdout.write(printable(f"Saved {path}. It holds everyone's data, so keep it private."))

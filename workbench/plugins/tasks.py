@@ -1,0 +1,144 @@
+"""A task that real people do in a browser. Its screens are described as data, so a family writes no JavaScript."""
+
+import re
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from string import ascii_lowercase
+from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal, TypeVar
+
+from pydantic import Field
+
+from workbench.plugins.parameters import Name, Parameters, Unit, Widget
+
+if TYPE_CHECKING:
+    from workbench.plugins.contract import Context, Submission, Values
+
+MAX_PEOPLE = 2_000
+MAX_TYPED = 1_000  # characters
+
+_SITTING = Widget(group="Limits and completion")
+
+
+class SittingParameters(Parameters):
+    """What the owner of any sitting chooses. A task's parameters subclass this."""
+
+    name: Name | None = Field(None, description="What to call the sitting. By default, after its file or task")
+    consent: Annotated[str, Widget(long=True)] = Field(
+        "", max_length=20_000, description="What people must agree to before they begin"
+    )
+    show_score: bool = Field(False, description="Tell people at the end how they did")
+    limit_s: Annotated[float | None, Unit("s"), _SITTING] = Field(
+        None, gt=0, le=86_400, description="The time that each person has, from when they begin"
+    )
+    max_people: Annotated[int, _SITTING] = Field(500, ge=1, le=MAX_PEOPLE, description="The most who can take part")
+    completion_code: Annotated[str | None, _SITTING] = Field(
+        None, max_length=60, description="One code for everyone, as Prolific needs. By default each gets their own"
+    )
+
+
+S = TypeVar("S", bound=SittingParameters)
+
+
+@dataclass(frozen=True)
+class Screen:
+    """What a participant sees at once. Its response is the place of one choice, a list of places, typed text, or None.
+
+    It is None if time runs out, or if the screen has no choices and so only informs.
+    """
+
+    text: str
+    choices: Sequence[str] = ()
+    _: KW_ONLY
+    takes: Literal["one", "several", "text"] = "one"
+    keys: Sequence[str] = ()  # a letter or digit for each choice. By default 1, 2, 3, or past nine choices a, b, c
+    lead: str = ""  # smaller, above the text
+    symbol: str = ""  # large, below it. Screen readers pass over it, so the text must say the same
+    progress: str = ""  # as in "3 of 40"
+    seconds: float | None = None  # after which it goes by itself
+    facts: Mapping[str, Any] = field(default_factory=dict)  # JSON that is stored with the answer, and never sent
+
+    def __post_init__(self) -> None:
+        keys = self.keys or ("123456789" if len(self.choices) < 10 else ascii_lowercase)[: len(self.choices)]
+        object.__setattr__(self, "keys", tuple(keys))
+        if len(set(keys)) != len(self.choices) or not re.fullmatch(f"[a-z0-9]{{{len(keys)}}}", "".join(keys)):
+            raise ValueError("A screen takes up to 26 choices, each with a lower-case letter or digit of its own.")
+
+    def accepts(self, response: Any) -> bool:
+        places = range(len(self.choices))
+        if response is None:
+            return self.seconds is not None or (self.takes != "text" and not self.choices)
+        if self.takes == "text":
+            return isinstance(response, str)
+        if self.takes == "several":
+            return isinstance(response, list) and response == [at for at in places if at in response]
+        return isinstance(response, int) and response in places
+
+
+@dataclass(frozen=True)
+class Answer:
+    """One person's response to one screen, with its timing."""
+
+    facts: Mapping[str, Any]
+    response: Any
+    measured_ms: float  # from the frame that showed the screen to the input event
+    hidden: bool  # the page was out of sight for some of that time
+    reloaded: bool  # the page was opened afresh at this screen, so it may have been seen before
+    late: bool  # it reached the server well after the time limit
+    ms: float | None  # the time to analyse, which is None if it cannot be trusted
+
+    def timing(self) -> dict[str, Any]:
+        """The usual columns."""
+        marks = {"hidden": int(self.hidden), "reloaded": int(self.reloaded), "late": int(self.late)}
+        return {"rt_ms": self.ms, "measured_ms": self.measured_ms} | marks
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """An experiment to run on a sitting's export, which becomes its FILE."""
+
+    experiment: str
+    values: Mapping[str, Any] = field(default_factory=dict)
+    after: str | None = None  # the experiment whose saved result this takes, in place of the export
+
+
+Play = Generator[Sequence[Screen], Sequence[Any], None]
+Rows = Sequence[Mapping[str, Any]]
+
+
+class Task(Generic[S]):
+    """Something for real people to do in a sitting.
+
+    Subclass this. Only `play` is required. A context's `inputs` are from `resolve`, and its seed is the person's.
+    """
+
+    name: str  # "family.task"
+    title: str
+    about: str = ""
+    parameters: type[S]
+
+    def resolve(self, submission: "Submission[S]") -> "Values":
+        """Turn files and stored names into values, once, when the sitting is opened."""
+        return {}
+
+    def instructions(self, context: "Context[S]") -> str:
+        return ""
+
+    def play(self, context: "Context[S]") -> Play:
+        """Yield the screens that do not depend on responses yet to come, and get back their responses.
+
+        It is replayed from the start for every request, so all its chance must come from `context.rng`.
+        """
+        raise NotImplementedError(f"{self.name} must define play().")
+
+    def rows(self, context: "Context[S]", answers: Sequence[Answer]) -> Iterator[Mapping[str, Any]]:
+        """One person's part of the export. They may have stopped anywhere."""
+        for trial, answer in enumerate((own for own in answers if own.facts or own.response is not None), 1):
+            response = " ".join(map(str, answer.response)) if isinstance(answer.response, list) else answer.response
+            yield {"trial": trial, **answer.facts, "response": response} | answer.timing()
+
+    def score(self, context: "Context[S]", rows: Rows) -> Sequence[str]:
+        """Sentences for someone who has finished, if the owner allows."""
+        return ()
+
+    def analyses(self, context: "Context[S]") -> Sequence[Analysis]:
+        return ()

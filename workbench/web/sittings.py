@@ -1,0 +1,139 @@
+"""The owner's pages: open a sitting, watch it, analyse it, and remove it or one of its people."""
+
+from collections import Counter
+from itertools import filterfalse
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Count
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http.response import HttpResponseBase
+from django.middleware.csrf import get_token
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
+
+from workbench.errors import InputError, counted
+from workbench.headlines import is_warning
+from workbench.plugins.parameters import as_text
+from workbench.plugins.registry import registry
+from workbench.sittings import analyses, attempts, hosting, opening
+from workbench.sittings.export import exported, people
+from workbench.sittings.models import Sitting
+from workbench.web.access import visible_runs
+from workbench.web.downloads import attachment
+from workbench.web.forms import SittingForm
+from workbench.web.participants import parsed, refusal, task_page
+from workbench.web.wording import worded
+
+_PAGE = 100
+_SHOWN_AND_SENT = ["GET", "HEAD", "POST"]
+
+
+def _visible(request: HttpRequest, sitting_id: int) -> Sitting:
+    return get_object_or_404(Sitting.visible_to(request.user), pk=sitting_id)
+
+
+@require_safe
+def sitting_list(request: HttpRequest) -> HttpResponse:
+    sittings = Sitting.visible_to(request.user).select_related("owner").annotate(people=Count("attempts"))
+    page = {"tasks": registry().tasks.values(), "page": Paginator(sittings, _PAGE).get_page(request.GET.get("page"))}
+    return render(request, "workbench/sittings/list.html", page)
+
+
+@require_http_methods(_SHOWN_AND_SENT)
+def open_sitting(request: HttpRequest, task: str) -> HttpResponse:
+    if (found := registry().tasks.get(task)) is None:
+        raise Http404
+    form = SittingForm(found, request.user, request.POST if request.method == "POST" else None, request.FILES)
+    if form.is_valid():
+        try:
+            return redirect(opening.save(form.sitting))
+        except InputError as error:
+            form.add_error(None, form.point_at(str(error)))
+    return render(request, "workbench/sittings/open.html", {"task": found, "form": form})
+
+
+@require_safe
+def sitting_page(request: HttpRequest, sitting_id: int) -> HttpResponse:
+    sitting = _visible(request, sitting_id)
+    everyone, task = people(sitting), registry().tasks.get(sitting.task)
+    states, titles = Counter(own["state"] for own in everyone), registry().experiments
+    offered = [own for own in analyses.analyses_of(sitting) if own.experiment in titles]
+    page: dict[str, Any] = {"sitting": sitting, "task": task, "states": dict(states), "people": len(everyone)}
+    page["page"] = Paginator(everyone[::-1], _PAGE).get_page(request.GET.get("page"))
+    page["runs"] = visible_runs(request).filter(sittings=sitting)[:20]
+    page["first"] = [own.experiment for own in offered if not own.after]
+    page["then"] = [
+        titles[own.experiment] for own in offered if own.after and analyses.is_ready(sitting, own, request.user)
+    ]
+    page["link"] = link = hosting.link(sitting, request.build_absolute_uri("/").rstrip("/"))
+    notes = [worded(note, sitting.task) for note in sitting.notes]
+    page["warnings"], page["notes"] = list(filter(is_warning, notes)), list(filterfalse(is_warning, notes))
+    page["settings"] = {name: as_text(value) for name, value in sitting.params.items() if as_text(value)}
+    return render(request, "workbench/sittings/sitting.html", page | {"is_local": hosting.is_local(link)})
+
+
+@require_safe
+def export(request: HttpRequest, sitting_id: int) -> HttpResponseBase:
+    sitting = _visible(request, sitting_id)
+    try:
+        file = exported(sitting, keep_marked="keep-marked" in request.GET)
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect(sitting)
+    return attachment(file.content, file.name, "text/csv; charset=utf-8")
+
+
+@require_http_methods(_SHOWN_AND_SENT)
+def preview(request: HttpRequest, sitting_id: int) -> HttpResponse:
+    if (sitting := _visible(request, sitting_id)).task not in registry().tasks:
+        raise Http404
+    if request.method != "POST":
+        setup = {"save": reverse("sitting-preview", args=[sitting.pk]), "preview": get_token(request)}
+        return task_page(request, sitting, setup)
+    try:
+        return JsonResponse(attempts.preview(sitting, parsed(request, attempts.PreviewPost)))
+    except attempts.Refused as refused:
+        return refusal(refused)
+
+
+@require_POST
+def act(request: HttpRequest, sitting_id: int, action: str) -> HttpResponse:
+    sitting = _visible(request, sitting_id)
+    if action in ("close", "reopen"):
+        opening.set_open(sitting, action == "reopen")
+        return redirect(sitting)
+    if action != "analyse":
+        raise Http404
+    wanted = request.POST.get("experiment")
+    try:
+        file = exported(sitting)
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect(sitting)
+    for analysis in analyses.analyses_of(sitting):
+        if analysis.experiment == wanted or not (wanted or analysis.after):
+            try:
+                run = analyses.start(sitting, analysis, file, request.user, inline=False)
+            except InputError as error:
+                messages.error(request, f"{analysis.experiment} was not run. {worded(str(error), analysis.experiment)}")
+            else:
+                if wanted:
+                    return redirect(run)
+    return redirect(sitting)
+
+
+@require_http_methods(_SHOWN_AND_SENT)
+def remove(request: HttpRequest, sitting_id: int, number: int | None = None) -> HttpResponse:
+    sitting = _visible(request, sitting_id)
+    attempt = None if number is None else get_object_or_404(sitting.attempts, number=number)
+    if request.method != "POST":
+        page = {"sitting": sitting, "attempt": attempt, "people": counted(sitting.attempts.count(), "participant")}
+        return render(
+            request, "workbench/sittings/remove.html", page | {"runs": opening.holding(sitting, attempt).count()}
+        )
+    opening.remove(sitting, attempt, runs="runs" in request.POST)
+    messages.info(request, f"Dropped {attempt} and their answers." if attempt else f"Deleted the sitting {sitting}.")
+    return redirect(sitting if attempt else "sittings")
