@@ -1,6 +1,7 @@
 """Choose between models by their confidence. The public names are in `__all__`, here and in `selection.bandits`."""
 
-from selection.outputs import outputs_table
-from selection.router import Choice, Router
+import lazy_loader
 
-__all__ = ["Choice", "Router", "outputs_table"]
+# The names are in __init__.pyi. Each is imported when it is first used, so that a short command starts quickly.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__all__.remove("bandits")

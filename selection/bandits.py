@@ -1,6 +1,10 @@
 """LinUCB (Li and others, 2010) and linear Thompson sampling (Agrawal and Goyal, 2013), for any number of arms.
 
 Each arm has A = ridge × I + Σ xxᵀ, b = Σ reward × x and θ = A⁻¹b, with no intercept. Ties go to the first arm.
+
+Those equations explore enough only for rewards from 0 to 1 and contexts of about unit length. So with `adapt`, a second
+model learns beside them, with an intercept and a bonus in proportion to the rewards' spread. It chooses for a context
+of zeros, and for good once a reward is outside 0 to 1 or while the contexts stay tiny.
 """
 
 import json
@@ -19,6 +23,7 @@ Floats = NDArray[np.float64]
 
 _FORMAT = 1
 _LARGEST = 1e100  # so that no square overflows
+_FLAT = 1e20  # the prior variance of an intercept, so that an untried arm comes first whatever the rewards
 
 
 def _numbers(name: str, values: ArrayLike, *shape: int) -> Floats:
@@ -33,7 +38,7 @@ class _Linear:
     arms: int
     features: int
 
-    def __init__(self, arms: int, features: int, boldness: float, ridge: float) -> None:
+    def __init__(self, arms: int, features: int, boldness: float, ridge: float, adapt: bool) -> None:
         from selection.kernel import linear
 
         if arms < 1 or features < 1 or not 0 <= boldness < _LARGEST or not 1 / _LARGEST < ridge < _LARGEST:
@@ -42,6 +47,18 @@ class _Linear:
         self._kernel, self._boldness = linear, float(boldness)
         self._factors = np.zeros((arms, features + 2, features))
         self._factors[:, features] = 1 / ridge
+        self._adapting: list[Floats] = []  # the second model's factors, and what has been seen
+        if adapt:
+            self._adapting = [np.zeros((arms, features + 3, features + 1)), np.zeros(linear.LONGEST + 1)]
+            self._adapting[0][:, features + 1] = [_FLAT] + [1 / ridge] * features
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_kernel"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        from selection.kernel import linear
+
+        vars(self).update(state, _kernel=linear)
 
     def _bonuses(self, *shape: int) -> Floats:
         return np.full(shape, self._boldness)
@@ -56,32 +73,45 @@ class _Linear:
 
     def choose(self, context: ArrayLike, available: ArrayLike | None = None) -> int:
         x = _numbers("context", context, self.features)
-        return self._kernel.choose(self._factors, x, self._open(available, self.arms), np.empty(self.features))
+        bonuses = self._open(available, self.arms)
+        if self._adapting:
+            full, seen = self._adapting
+            return self._kernel.choose_adapting(self._factors, full, seen, x, bonuses, np.empty((2, self.features + 1)))
+        return self._kernel.choose(self._factors, x, bonuses, np.empty(self.features))
 
     def update(self, arm: int, context: ArrayLike, reward: float) -> None:
         if arm not in range(self.arms) or not abs(reward) < _LARGEST:
             raise InputError(f"The arm must be from 0 to {self.arms - 1}, and the reward a finite number.")
         x = _numbers("context", context, self.features)
-        self._kernel.update(self._factors, int(arm), x, float(reward), np.empty(self.features))
+        if self._adapting:
+            (full, seen), work = self._adapting, np.empty((2, self.features + 1))
+            self._kernel.update_adapting(self._factors, full, seen, int(arm), x, float(reward), work)
+        else:
+            self._kernel.update(self._factors, int(arm), x, float(reward), np.empty(self.features))
 
     def replay(self, contexts: ArrayLike, rewards: ArrayLike, available: ArrayLike | None = None) -> NDArray[np.int64]:
         """Choose and update on each row in turn. `rewards` is [trial, arm], and only the chosen arm's is seen."""
         trials = len(np.atleast_1d(contexts))
         x, paid = _numbers("contexts", contexts, trials, self.features), _numbers("rewards", rewards, trials, self.arms)
-        chosen = np.empty(trials, np.int64)
-        self._kernel.replay(self._factors, x, paid, self._open(available, trials, self.arms), chosen)
+        chosen, bonuses = np.empty(trials, np.int64), self._open(available, trials, self.arms)
+        if self._adapting:
+            full, seen = self._adapting
+            self._kernel.replay_adapting(self._factors, full, seen, x, paid, bonuses, chosen)
+        else:
+            self._kernel.replay(self._factors, x, paid, bonuses, chosen)
         return chosen
 
     @property
     def coefficients(self) -> Floats:
-        """θ, as [arm, feature]."""
+        """θ, as [arm, feature], of the model with no intercept."""
         upper = self._factors[:, : self.features] + np.eye(self.features)
         return np.asarray(np.linalg.solve(upper, self._factors[:, -1, :, None])[..., 0], float)
 
     def state(self) -> dict[str, Any]:
         """In JSON's types. `from_state` resumes with the same choices."""
         kind = type(self).__name__
-        return {"format": _FORMAT, "kind": kind, "boldness": self._boldness, "factors": self._factors.tolist()}
+        state = {"format": _FORMAT, "kind": kind, "boldness": self._boldness, "factors": self._factors.tolist()}
+        return state | {"adapting": [part.tolist() for part in self._adapting]}
 
     @classmethod
     def from_state(cls, state: Mapping[str, Any]) -> Self:
@@ -89,23 +119,30 @@ class _Linear:
             raise InputError(f"That is not the state of a {cls.__name__} in format {_FORMAT}.")
         arms, _, features = np.shape(state["factors"])
         bandit = cls.__new__(cls)
-        _Linear.__init__(bandit, arms, features, state["boldness"], 1.0)
+        _Linear.__init__(bandit, arms, features, state["boldness"], 1.0, bool(saved := state.get("adapting", [])))
+        shapes = [part.shape for part in bandit._adapting]
+        bandit._adapting = [_numbers("saved state", part, *shape) for part, shape in zip(saved, shapes, strict=True)]
         bandit._factors = _numbers("saved factors", state["factors"], arms, features + 2, features)
         return bandit
 
 
 class LinUCB(_Linear):
-    """Picks the highest θ·x + alpha × sqrt(xᵀA⁻¹x)."""
+    """A linear bandit with upper confidence bounds. Picks the highest θ·x + alpha × sqrt(xᵀA⁻¹x)."""
 
-    def __init__(self, arms: int, features: int, *, alpha: float = 1.0, ridge: float = 1.0) -> None:
-        super().__init__(arms, features, alpha, ridge)
+    def __init__(self, arms: int, features: int, *, alpha: float = 1.0, ridge: float = 1.0, adapt: bool = True) -> None:
+        super().__init__(arms, features, alpha, ridge, adapt)
 
 
 class LinTS(_Linear):
-    """Picks the highest x·Normal(θ, sigma²A⁻¹). That is Normal(θ·x, sigma²xᵀA⁻¹x), so an arm needs only one draw."""
+    """A linear bandit with Thompson sampling.
 
-    def __init__(self, arms: int, features: int, *, sigma: float = 1.0, ridge: float = 1.0, seed: int = 1) -> None:
-        super().__init__(arms, features, sigma, ridge)
+    Picks the highest x·Normal(θ, sigma²A⁻¹). That is Normal(θ·x, sigma²xᵀA⁻¹x), so an arm needs only one draw.
+    """
+
+    def __init__(
+        self, arms: int, features: int, *, sigma: float = 1.0, ridge: float = 1.0, seed: int = 1, adapt: bool = True
+    ) -> None:
+        super().__init__(arms, features, sigma, ridge, adapt)
         self._rng = np.random.default_rng(seed)
 
     def _bonuses(self, *shape: int) -> Floats:

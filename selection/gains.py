@@ -65,6 +65,8 @@ def drifts(right: Flags) -> bool:
     """Whether some model's accuracy differs between tenths of the stream, by chi-square at p < 0.001 overall."""
     from scipy.special import chdtrc
 
+    if len(right) < 60:
+        return False
     share = right.mean(axis=0)
     testable = np.minimum(share, 1 - share) * len(right) >= 30
     if not testable.any():

@@ -21,18 +21,34 @@ _WHOLE = re.compile(r"(-?\d+)\.0+")
 
 @dataclass(frozen=True, eq=False)
 class Outputs:
-    """Arrays are [trial, model]. A missing output has a NaN confidence, and is not right."""
+    """Arrays are [trial, model]. A missing output is not right. An output may lack a confidence, which is then NaN."""
 
     models: list[str]
-    confidence: Floats
+    confidence: Floats  # as a probability
     right: Flags
-    camps: Codes  # the first model that gave the same prediction, or -1
+    camps: Codes  # the first model that gave the same prediction, or -1 for no output
+    scales: Sequence[str] = ()  # of each model's confidences in the file, unless all were probabilities
+    written: Floats | None = None  # and on those scales
+    cost: Floats | None = None
 
     def __len__(self) -> int:
         return len(self.right)
 
+    @property
+    def answered(self) -> Flags:
+        return self.camps >= 0
+
+    @property
+    def stated(self) -> Floats:
+        """The confidences as the file had them."""
+        return self.confidence if self.written is None else self.written
+
+    def scale(self, model: int) -> str:
+        return self.scales[model] if self.scales else "probability"
+
     def taken(self, rows: Any) -> "Outputs":
-        return replace(self, confidence=self.confidence[rows], right=self.right[rows], camps=self.camps[rows])
+        arrays: dict[str, Any] = {key: own[rows] for key, own in vars(self).items() if isinstance(own, np.ndarray)}
+        return replace(self, **arrays)
 
 
 def class_name(label: object) -> str:

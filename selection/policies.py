@@ -10,7 +10,7 @@ import numpy as np
 from selection.bandits import Floats, LinTS, LinUCB
 from selection.outputs import Outputs
 from selection.sensitivity import carried_forward, window_fits
-from selection.vote import Codes, Vote
+from selection.vote import Codes, Flags, Vote
 from workbench import InputError
 
 LIVE = ("most-confident", "linucb-confidence", "linucb", "lints", "vote")  # those that a Router can run
@@ -36,10 +36,11 @@ class Settings:
             raise InputError("alpha, sigma and ridge are finite numbers, and not below 0.")
 
     def bandit(self, policy: str, models: int, seed: int) -> LinUCB | LinTS:
+        """The paper's own, whose rewards are 0 or 1."""
         features = 2 * models if policy in WITH_META_D else models
         if policy == "lints":
-            return LinTS(models, features, sigma=self.sigma, ridge=self.ridge, seed=seed)
-        return LinUCB(models, features, alpha=self.alpha, ridge=self.ridge)
+            return LinTS(models, features, sigma=self.sigma, ridge=self.ridge, seed=seed, adapt=False)
+        return LinUCB(models, features, alpha=self.alpha, ridge=self.ridge, adapt=False)
 
 
 def context_of(confidence: Floats, meta_d: Floats | None) -> Floats:
@@ -52,8 +53,9 @@ def context_of(confidence: Floats, meta_d: Floats | None) -> Floats:
     return context
 
 
-def most_confident(confidence: Floats) -> Codes:
-    return np.asarray(np.fmax(confidence, -1).argmax(axis=-1))
+def most_confident(confidence: Floats, answered: Flags) -> Codes:
+    """An answer with no confidence is taken only if no other has one."""
+    return np.asarray(np.where(answered, np.fmax(confidence, -1), -2).argmax(axis=-1))
 
 
 def replay_policies(
@@ -66,12 +68,12 @@ def replay_policies(
         progress(0.8 * first / len(ends))
         some, bayes = ends[first : first + 50], settings.estimator == "bayes"
         fits.append(window_fits(outputs.confidence, outputs.right, some, settings.window, bayes))
-    meta_d, available = np.concatenate(fits), scored.camps >= 0
+    meta_d, available = np.concatenate(fits), scored.answered
     current = carried_forward(meta_d[..., 0])[np.arange(len(scored)) // settings.refit_every]
     luck = np.random.default_rng([seed, 1]).random(available.shape)
     chosen = {
         "best-single": np.full(len(scored), scored.right.sum(axis=0).argmax()),
-        "most-confident": most_confident(scored.confidence),
+        "most-confident": most_confident(scored.confidence, available),
         "vote": Vote(models).replay(outputs.camps, outputs.confidence, outputs.right)[settings.burn_in :],
         "random": (luck + available).argmax(axis=1),
         "oracle": scored.right.argmax(axis=1),

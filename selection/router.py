@@ -1,18 +1,22 @@
 """Choose between models live, and learn when the labels arrive."""
 
+import copy
 import json
 import math
+import os
 import threading
 from collections import OrderedDict, deque
-from collections.abc import Mapping, Sequence, Sized
+from collections.abc import Callable, Mapping, Sequence, Sized
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, Self
 
 import numpy as np
 from pydantic import BaseModel, Field, NonNegativeInt, PositiveInt, ValidationError
 
-from selection.outputs import MAX_MODELS, class_name
+from selection.outputs import MAX_MODELS, Outputs, class_name
 from selection.policies import LIVE, WITH_META_D, Settings, context_of, most_confident
+from selection.scales import SCALES, Scale, plain, probability
 from selection.sensitivity import window_fits
 from selection.vote import Vote
 from workbench import InputError
@@ -22,6 +26,8 @@ _FORMAT = 1
 
 @dataclass(frozen=True)
 class Choice:
+    """A router's pick, with the ticket by which to give its label later."""
+
     ticket: int  # give this to `update`, with the label
     model: str
     prediction: Any
@@ -53,6 +59,7 @@ class Router:
 
     Labels may come late, out of order or never. At most `max_pending` choices wait; the oldest is dropped.
     Until `burn_in` labels have come, the bandit policies take the most confident model.
+    `confidence_scale` is one for all the models, or one for each.
     """
 
     models: tuple[str, ...]
@@ -72,12 +79,16 @@ class Router:
         estimator: Literal["mle", "bayes"] = "mle",
         max_pending: int = 10_000,
         seed: int = 1,
+        confidence_scale: Scale | Sequence[Scale] = "probability",
     ) -> None:
         self.models, self.policy = tuple(models), policy
         if isinstance(models, str) or not 2 <= len(set(self.models)) == len(self.models) <= MAX_MODELS:
             raise InputError(f"Routing needs a list of from 2 to {MAX_MODELS} models, with different names.")
         if policy not in LIVE or not 1 <= max_pending < math.inf:
             raise InputError(f"The policy must be one of {', '.join(LIVE)}, and max_pending at least 1.")
+        self._scales = [confidence_scale] * len(self.models) if isinstance(confidence_scale, str) else confidence_scale
+        if len(self._scales) != len(self.models) or not SCALES.keys() >= set(self._scales):
+            raise InputError(f"confidence_scale must be one of {', '.join(SCALES)}, or a list with one for each model.")
         self._settings = Settings(
             alpha=alpha,
             sigma=sigma,
@@ -97,49 +108,59 @@ class Router:
     def choose(
         self, predictions: Sequence[Any] | Mapping[str, Any], confidences: Sequence[Any] | Mapping[str, Any]
     ) -> Choice:
-        """Give each model's output, in order or by name. A missing one is None, or is left out by name."""
+        """Give each model's output, in order or by name. A missing one is None, or is left out by name.
+
+        A prediction with no confidence can still be chosen.
+        """
         given, stated = self._in_order(predictions), self._in_order(confidences)
-        if wrong := [value for value in stated if value is not None and not 0 <= value <= 1]:
-            raise InputError(f"A confidence must be from 0 to 1, not {wrong[0]}. Is it a logit or a percentage?")
-        classes = [None if p is None or c is None else class_name(p) for p, c in zip(given, stated, strict=True)]
-        if (answered := [name is not None for name in classes]).count(True) == 0:
-            raise InputError("No model gave both a prediction and a confidence, so there is nothing to choose.")
-        kept = [float(value) if known else None for value, known in zip(stated, answered, strict=True)]
-        confidence, context = np.array(kept, float), None
+        classes = [None if own is None else class_name(own) for own in given]
+        if classes.count(None) == len(classes):
+            raise InputError("No model gave a prediction, so there is nothing to choose.")
+        kept = [
+            None if value is None or name is None else probability(value, scale, model)
+            for name, value, scale, model in zip(classes, stated, self._scales, self.models, strict=True)
+        ]
         with self._lock:
-            if self.policy == "vote":
-                arm = self._vote.choose(_camps(classes), confidence)
-            elif self.policy == "most-confident" or self._labelled < self._settings.burn_in:
-                arm = int(most_confident(confidence))
-            else:
-                context = context_of(confidence, self._meta_d if self.policy in WITH_META_D else None).tolist()
-                arm = self._bandit.choose(context, None if all(answered) else answered)
+            pending = self._choose(classes, kept)
             self._issued += 1
-            self._pending[self._issued] = _Pending(classes, kept, arm, context)
+            self._pending[self._issued] = pending
             if len(self._pending) > self._max_pending:
                 self._pending.popitem(last=False)
-            return Choice(self._issued, self.models[arm], given[arm])
+            return Choice(self._issued, self.models[pending.arm], given[pending.arm])
+
+    def _choose(self, classes: list[str | None], kept: list[float | None]) -> _Pending:
+        confidence, answered, context = np.array(kept, float), [name is not None for name in classes], None
+        if self.policy == "vote":
+            arm = self._vote.choose(_camps(classes), confidence)
+        elif self.policy == "most-confident" or self._labelled < self._settings.burn_in:
+            arm = int(most_confident(confidence, np.array(answered)))
+        else:
+            context = context_of(confidence, self._meta_d if self.policy in WITH_META_D else None).tolist()
+            arm = self._bandit.choose(context, None if all(answered) else answered)
+        return _Pending(classes, kept, arm, context)
 
     def update(self, ticket: int, label: Any) -> bool:
         """Learn from a choice's label. False if that ticket has been used already, or has waited too long."""
-        label = _plain(label)
+        label = plain(label)
         with self._lock:
             if not isinstance(ticket, int | np.integer) or not 1 <= ticket <= self._issued or label is None:
                 raise InputError("Give the ticket of one of this router's choices, and a label that is not missing.")
             if (pending := self._pending.pop(int(ticket), None)) is None:
                 return False
-            truth, settings = class_name(label), self._settings
-            right = [name == truth for name in pending.classes]
-            self._labelled += 1
-            if self.policy == "vote":
-                self._vote.update(_camps(pending.classes), np.array(pending.confidence, float), np.array(right))
-            if pending.context is not None:
-                self._bandit.update(pending.arm, pending.context, right[pending.arm])
-            if self.policy in WITH_META_D:
-                self._recent.append((pending.confidence, right))
-                if (since := self._labelled - settings.burn_in) >= 0 and since % settings.refit_every == 0:
-                    self._refit()
+            truth = class_name(label)
+            self._learn(pending, [name == truth for name in pending.classes])
             return True
+
+    def _learn(self, pending: _Pending, right: list[bool]) -> None:
+        self._labelled += 1
+        if self.policy == "vote":
+            self._vote.update(_camps(pending.classes), np.array(pending.confidence, float), np.array(right))
+        if pending.context is not None:
+            self._bandit.update(pending.arm, pending.context, right[pending.arm])
+        if self.policy in WITH_META_D:
+            self._recent.append((pending.confidence, right))
+            if (since := self._labelled - self._settings.burn_in) >= 0 and since % self._settings.refit_every == 0:
+                self._refit()
 
     def _refit(self) -> None:
         (confidence, right), size = zip(*self._recent, strict=True), len(self._recent)
@@ -153,7 +174,7 @@ class Router:
             not by_name and (isinstance(values, Mapping) or len(values) != len(self.models))
         ):
             raise InputError(f"Give one value for each of {', '.join(self.models)}, in that order or by name.")
-        return list(map(_plain, map(values.get, self.models) if by_name else values))
+        return list(map(plain, map(values.get, self.models) if by_name else values))
 
     def to_json(self) -> str:
         with self._lock:
@@ -161,7 +182,8 @@ class Router:
                 "format": _FORMAT,
                 "models": self.models,
                 "policy": self.policy,
-                "settings": asdict(self._settings) | {"max_pending": self._max_pending},
+                "settings": asdict(self._settings)
+                | {"max_pending": self._max_pending, "confidence_scale": list(self._scales)},
                 "issued": self._issued,
                 "labelled": self._labelled,
                 "pending": list(self._pending.items()),
@@ -187,6 +209,17 @@ class Router:
             raise InputError(f"That is not a whole saved Router: {error}.") from None
         return router
 
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        return cls.from_json(Path(path).read_bytes())
+
+    def __getstate__(self) -> dict[str, Any]:
+        with self._lock:
+            return copy.deepcopy({name: value for name, value in vars(self).items() if name != "_lock"})
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _lock=threading.Lock())
+
     def _restore(self, state: dict[str, Any]) -> None:
         saved, features = _Saved.model_validate(state), self._bandit.features
         self._issued, self._labelled, self._meta_d = saved.issued, saved.labelled, np.array(saved.meta_d)
@@ -206,14 +239,17 @@ class Router:
             raise ValueError("its parts are for different numbers of models")
 
 
-def _plain(value: Any) -> Any:
-    """None if it is missing. A tensor is unwrapped, since its text would match no label."""
-    if hasattr(value, "item"):
-        value = value.item()
-    try:
-        return None if value != value else value
-    except TypeError:  # pandas' NA
-        return None
+def trained(outputs: Outputs, policy: str, settings: Settings, seed: int, progress: Callable[[float], None]) -> Router:
+    """As if it had been fed these trials live, with their labels."""
+    scales: list[Any] = [outputs.scale(model) for model in range(len(outputs.models))]
+    router = Router(outputs.models, policy, **asdict(settings), seed=seed, confidence_scale=scales)
+    rows = zip(outputs.camps.tolist(), outputs.confidence.tolist(), outputs.right.tolist(), strict=True)
+    for done, (camps, confidence, right) in enumerate(rows):
+        if done % 100 == 0:
+            progress(done / len(outputs))
+        classes = [None if camp < 0 else str(camp) for camp in camps]
+        router._learn(router._choose(classes, list(map(plain, confidence))), right)
+    return router
 
 
 def _camps(classes: list[str | None]) -> Any:

@@ -26,6 +26,12 @@ class Vote:
         self.covariances = np.tile(np.diag(np.repeat(softmax.PRIOR_VARIANCES, models)), (learners, 1, 1))
         self.trust = np.full(learners, 1 / learners)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Vote, (self.weights.shape[1] // 2,), self.state()
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.restore(state)
+
     def choose(self, camps: Codes, confidence: Floats) -> int:
         return self._kernel.choose(self.weights, self.trust, camps, logits(confidence))
 

@@ -1,13 +1,15 @@
-"""`selection profile`: each model's accuracy, calibration and meta-d′, and which pairs complement each other."""
+"""`selection profile`: which model best knows when it is wrong, how well each is calibrated, and which pairs suit."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import combinations
 from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
 
-from selection.calibration import calibration, reliability
+from selection.calibration import calibration, recalibrated, reliability
+from selection.experiments.knowing import knowing
 from selection.experiments.logged import OutputsParameters, resolve_outputs
 from selection.experiments.stream_charts import TRIAL, block_shares, meta_d_chart, share_layers
 from selection.gains import drifts, paired_gain
@@ -23,6 +25,7 @@ from workbench import (
     HeatMap,
     Layer,
     Line,
+    NextStep,
     Result,
     Scatter,
     Submission,
@@ -31,7 +34,9 @@ from workbench import (
     Values,
     Work,
 )
-from workbench.intervals import bounded, wilson
+from workbench.intervals import bounded, wilson, with_interval
+
+_FEW_MODELS = 6
 
 
 class ProfileParameters(OutputsParameters):
@@ -45,8 +50,10 @@ class ProfileParameters(OutputsParameters):
 
 class ProfileExperiment(Experiment[ProfileParameters]):
     name = "selection.profile"
-    title = "Profile each model"
-    about = "Accuracy, calibration and meta-d′ over time, and which models make up for each other's errors."
+    title = "Which model knows when it is wrong?"
+    about = (
+        "Compares how well confidence tracks accuracy, with calibration, meta-d′ and the pairs that suit each other."
+    )
     parameters = ProfileParameters
 
     def resolve(self, submission: Submission[ProfileParameters]) -> Values:
@@ -62,19 +69,22 @@ class ProfileExperiment(Experiment[ProfileParameters]):
         ends = range(window, trials + 1, max(window // 2, trials // 200))
         fits = window_fits(outputs.confidence, outputs.right, ends, window)
         models, curves = zip(*(_profile(outputs, at) for at in range(len(names))), strict=True)
-        pairs = sorted(_pairs(outputs), key=lambda pair: -pair["oracle_gain"])
-        best = max(models, key=lambda model: model["accuracy"])
-        headline = f"{best['model']} is right on {best['accuracy']:.1%} of trials (95% interval "
-        headline += f"{best['accuracy_low']:.1%} to {best['accuracy_high']:.1%})"
+        pairs = sorted(_pairs(outputs), key=lambda pair: -pair["paired_accuracy"])
+        best, found = max(models, key=lambda model: model["accuracy"]), knowing(outputs)
+        accurate = f"{best['model']} is right {'most often, ' * bool(pairs)}on {best['accuracy']:.1%} of trials (95% "
+        accurate += f"interval {best['accuracy_low']:.1%} to {best['accuracy_high']:.1%})."
+        notes = [*found.notes, accurate] if found else []
         tables = [
             Table.from_rows(
                 "models",
                 models,
-                caption="Accuracy counts a missing output as wrong. The rest are of the outputs that were given.",
+                caption="Accuracy is of all the trials. The rest are of the answers that have a confidence.",
                 brief=["model", "accuracy", "overconfidence", "calibration_error", "auroc2", "meta_d"],
-            )
+            ),
+            *(found.tables if found else []),
         ]
         charts: list[Figure] = [
+            *(found.charts if found else []),
             Chart(
                 "accuracy",
                 "Accuracy over time",
@@ -87,49 +97,71 @@ class ProfileExperiment(Experiment[ProfileParameters]):
             _reliability_chart(names, curves),
         ]
         if pairs:
-            headline += f", the most of {len(names)} models. {pairs[0]['first']} and {pairs[0]['second']} complement "
-            headline += (
-                f"each other most: a perfect choice would add {100 * pairs[0]['oracle_gain']:.1f} points to the better"
+            gain, low, high = with_interval(pairs[0], "gain_over_best", 100)
+            notes.append(
+                f"The best pair is {pairs[0]['first']} and {pairs[0]['second']}: taking whichever is likelier to be "
+                f"right changes accuracy by {gain:+.1f} points ({low:+.1f} to {high:+.1f}) against {best['model']} "
+                "alone. The best of many pairs looks a little better than it is."
             )
-            caption = "Gains are over the pair's better model: by a perfect choice, and by taking the more confident."
+            caption = (
+                "In order of paired_accuracy, which takes the likelier answer by recalibrated confidence. The "
+                "gains of a perfect choice and of the more confident are over the pair's own better model."
+            )
             tables.append(Table.from_rows("pairs", pairs, caption=caption))
             charts.append(_rescue_chart(outputs))
         drift = drifts(outputs.right)
         return Result(
-            headline + ".",
-            summary={"trials": trials, "best_model": best["model"], "drift": drift}
-            | {name: best[name] for name in ("accuracy", "accuracy_low", "accuracy_high")},
+            found.headline if found else f"No model has the confidences and the errors to be judged by. {accurate}",
+            summary={"trials": trials, "models": len(outputs.models), "best_model": best["model"], "drift": drift}
+            | {name: best[name] for name in ("accuracy", "accuracy_low", "accuracy_high")}
+            | (found.summary if found else {}),
             tables=tables,
-            charts=charts,
-            notes=["Warning: accuracy changes along the file, so the tables average unlike periods."] * drift,
+            charts=[replace(chart, wide=len(names) > _FEW_MODELS) for chart in charts],
+            notes=["Warning: accuracy changes along the file, so the tables average unlike periods."] * drift + notes,
         )
+
+    def next_steps(self, params: ProfileParameters, summary: Values) -> Sequence[NextStep]:
+        log = list(OutputsParameters.model_fields)
+        steps = [NextStep("Find when to abstain", "selection.abstain", asks=True, carries=log)]
+        if summary["models"] > 1:
+            steps.append(NextStep("Find a cheaper cascade", "selection.cascade", asks=True, carries=log))
+            steps.append(NextStep("Try routing between them", "selection.route", carries=log))
+        return steps
 
 
 def _profile(outputs: Outputs, at: int) -> tuple[dict[str, Any], dict[str, Any]]:
-    answered, accuracy = outputs.camps[:, at] >= 0, outputs.right[:, at].mean()
-    confidence, right = outputs.confidence[answered, at], outputs.right[answered, at]
-    meta_d = window_fits(confidence[:, None], right[:, None], range(len(right), len(right) + 1), len(right))[0, 0]
-    row = {"model": outputs.models[at], "outputs": len(right)}
+    rated, accuracy = ~np.isnan(outputs.confidence[:, at]), outputs.right[:, at].mean()
+    confidence, right, stated = (part[rated, at] for part in (outputs.confidence, outputs.right, outputs.stated))
+    whole = range(len(outputs), len(outputs) + 1)
+    meta_d = window_fits(outputs.stated[:, [at]], outputs.right[:, [at]], whole, len(outputs))[0, 0]
+    row = {"model": outputs.models[at], "outputs": outputs.answered[:, at].sum(), "confidences": len(right)}
     row |= bounded("accuracy", accuracy, *wilson(accuracy, len(outputs)))
-    return row | calibration(confidence, right) | bounded("meta_d", *meta_d), reliability(confidence, right)
+    return row | calibration(confidence, right, stated) | bounded("meta_d", *meta_d), reliability(confidence, right)
 
 
 def _pairs(outputs: Outputs) -> Iterator[dict[str, Any]]:
-    for first, second in combinations(range(len(outputs.models)), 2):
-        one, other = outputs.right[:, first], outputs.right[:, second]
+    """A perfect choice would flatter weak models, which are often right by luck where a strong one is wrong."""
+    right, trials = outputs.right, len(outputs)
+    chances = np.column_stack(list(map(recalibrated, outputs.stated.T, right.T)))
+    best = right[:, right.sum(axis=0).argmax()]
+    for pair in map(list, combinations(range(len(outputs.models)), 2)):
+        (one, other), answered = right[:, pair].T, outputs.answered[:, pair]
         better = one if one.sum() >= other.sum() else other
-        confident = np.where(most_confident(outputs.confidence[:, [first, second]]), other, one)
+        confident = np.where(most_confident(outputs.confidence[:, pair], answered), other, one)
+        likelier = np.where(most_confident(chances[:, pair], answered), other, one)
         room = (one | other).mean() - better.mean()
         yield (
-            {"first": outputs.models[first], "second": outputs.models[second]}
+            {"first": outputs.models[pair[0]], "second": outputs.models[pair[1]]}
+            | bounded("paired_accuracy", likelier.mean(), *wilson(likelier.mean(), trials))
+            | bounded("gain_over_best", *paired_gain(likelier, best).values())
             | {"only_first_right": (one & ~other).mean(), "only_second_right": (other & ~one).mean()}
-            | bounded("oracle_gain", room, *wilson(room, len(outputs)))
+            | bounded("oracle_gain", room, *wilson(room, trials))
             | bounded("most_confident_gain", *paired_gain(confident, better).values())
         )
 
 
 def _reliability_chart(names: list[str], curves: tuple[dict[str, Any], ...]) -> Chart:
-    lowest = 100 * min(curve["confidence"].min() for curve in curves)
+    lowest = 100 * min(curve["confidence"].min(initial=1) for curve in curves)
     layers: list[Layer] = [Line("Calibrated", [lowest, 100], [lowest, 100], dashed=True, colour="grey")]
     for name, curve in zip(names, curves, strict=True):
         x, y, low, high = (100 * curve[key] for key in ("confidence", "accuracy", "accuracy_low", "accuracy_high"))

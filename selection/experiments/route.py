@@ -8,18 +8,20 @@ from pydantic import Field
 
 from selection.experiments.logged import OutputsParameters, digits, resolve_outputs
 from selection.experiments.stream_charts import choice_chart, choice_shares, gain_chart, meta_d_chart, running_chart
+from selection.files.logs import read_outputs
 from selection.gains import Gains, drifts
 from selection.outputs import Outputs
-from selection.outputs_file import read_outputs
 from selection.policies import LIVE, POLICIES, Settings, replay_policies
+from selection.router import trained
 from selection.vote import Codes, Flags
-from workbench import Context, Experiment, Result, Submission, Table, Unit, Values, Widget, Work, counted
+from workbench import Context, Experiment, Result, Submission, Table, Unit, Values, Widget, Work, counted, usage_note
 from workbench.intervals import ENDS
 
 _PAPER = Widget(group="The paper's method")
 _Trials = Annotated[int, Unit("trials"), _PAPER]
 _CHARTED = ("vote", "linucb")
 _FEW_SCORED = 20
+_MAX_TRAINING = 20_000  # the latest trials, which the exported router learns from one by one
 
 
 class RouteParameters(OutputsParameters):
@@ -34,6 +36,9 @@ class RouteParameters(OutputsParameters):
         "mle", description="Meta-d′ by maximum likelihood, or the paper's far slower posterior mean"
     )
 
+    def settings(self) -> Settings:
+        return Settings(**{name: getattr(self, name) for name in vars(Settings())})
+
 
 class RouteExperiment(Experiment[RouteParameters]):
     name = "selection.route"
@@ -43,13 +48,15 @@ class RouteExperiment(Experiment[RouteParameters]):
 
     def resolve(self, submission: Submission[RouteParameters]) -> Values:
         why = f"That is the --burn-in, and {_FEW_SCORED} to score."
-        return vars(resolve_outputs(submission, models=2, trials=submission.params.burn_in + _FEW_SCORED, why=why))
+        return vars(
+            resolve_outputs(submission, models=2, trials=submission.params.burn_in + _FEW_SCORED, why=why, votes=True)
+        )
 
     def estimate(self, params: RouteParameters, inputs: Values) -> Work:
         trials, models = inputs["right"].shape
         fit = 0.05 if params.estimator == "bayes" else 5e-5 + 1e-7 * min(params.window, trials)
         seconds = 2e-6 + 3e-8 * models**3 + models * fit / params.refit_every
-        return Work(trials * (params.repeats + 1), "replayed trials", 1 / seconds)
+        return Work(trials * (params.repeats + 1) + min(trials, _MAX_TRAINING), "replayed trials", 1 / seconds)
 
     def load(self) -> None:
         if not vars(self).get("loaded"):
@@ -62,10 +69,9 @@ class RouteExperiment(Experiment[RouteParameters]):
     def compute(self, context: Context[RouteParameters], chunk: Values) -> Values:
         params, order = context.params, chunk["order"]
         outputs = Outputs(**context.inputs).taken(_items(context, order))
-        settings = Settings(**{name: getattr(params, name) for name in vars(Settings())})
         # The file's order takes the run's own seed, so that a Router with that seed makes the same choices.
         seed = int(context.rng(order, 1).integers(2**63)) if order else context.seed
-        chosen, meta_d = replay_policies(outputs, settings, seed, context.progress)
+        chosen, meta_d = replay_policies(outputs, params.settings(), seed, context.progress)
         trials = np.arange(params.burn_in, len(outputs))
         piece = {"hits": np.packbits([outputs.right[trials, arms] for arms in chosen.values()], axis=1)}
         if order:
@@ -95,6 +101,9 @@ class RouteExperiment(Experiment[RouteParameters]):
             for row in Table("rows", {"policy": POLICIES, **gains.columns(at)}).rows()
         ]
         ends = np.arange(params.burn_in, len(outputs), params.refit_every)
+        latest = outputs.taken(slice(-_MAX_TRAINING, None))
+        router = trained(latest, summary["best_policy"], params.settings(), context.seed, context.progress)
+        notes = _notes(table, _leader({"policy": POLICIES, **in_order.columns()}), summary, params.repeats)
         return Result(
             _headline(summary, table["accuracy"][0], params.repeats),
             summary=summary,
@@ -113,7 +122,8 @@ class RouteExperiment(Experiment[RouteParameters]):
                 *(choice_chart(name, outputs.models, first[name], params.burn_in, len(outputs)) for name in _CHARTED),
                 meta_d_chart(outputs.models, ends, first["meta_d"], params.window),
             ],
-            notes=list(_notes(table, _leader({"policy": POLICIES, **in_order.columns()}), summary, params.repeats)),
+            notes=[*notes, *_router_notes(summary, len(latest))],
+            files={"router.json": router.to_json().encode()},
         )
 
 
@@ -149,7 +159,7 @@ def _headline(summary: dict[str, Any], baseline: float, repeats: int) -> str:
         verdict = "a loss" if summary["gain_high"] < 0 else "within noise"
         text = f"No policy clearly beats {best}. The nearest {where} is {summary['best_policy']}: {_points(summary)}, "
         text += f"which is {verdict}."
-    return text + (" Accuracy shifts along the file: see the notes." if summary["drift"] and repeats else "")
+    return text
 
 
 def _notes(table: dict[str, Any], in_order: dict[str, Any], summary: dict[str, Any], repeats: int) -> Iterator[str]:
@@ -161,3 +171,17 @@ def _notes(table: dict[str, Any], in_order: dict[str, Any], summary: dict[str, A
     added = table["accuracy"][POLICIES.index("linucb")] - table["accuracy"][POLICIES.index("linucb-confidence")]
     yield f"Adding meta-d′ to confidence changes LinUCB's accuracy by {100 * added:+.2f} points here."
     yield "best-single and oracle use hindsight. Every other policy needs all the models to run on every input."
+
+
+def _router_notes(summary: dict[str, Any], trials: int) -> Iterator[str]:
+    doubt = "" if summary["recommended"] == summary["best_policy"] else f" {summary['best_model']} alone is simpler."
+    yield (
+        f"router.json runs {summary['best_policy']}, and has learned from the last {trials:,} trials in the file's "
+        f"order. It takes confidences on the file's scale.{doubt}"
+    )
+    yield usage_note(
+        "router.json",
+        "import selection",
+        'router = selection.Router.load("router.json")',
+        "router.choose(predictions, confidences).prediction  # each by name, or in the order of router.models",
+    )

@@ -12,6 +12,13 @@ from workbench.intervals import wilson
 
 TRIAL = Axis("Trial, in the file's order", whole=True)
 _POINTS = 200
+_NAMES = {
+    "most-confident": "Most confident",
+    "linucb-confidence": "LinUCB, confidence only",
+    "linucb": "LinUCB",
+    "lints": "LinTS",
+    "vote": "Vote",
+}
 
 
 def block_ends(trials: int) -> Codes:
@@ -41,7 +48,7 @@ def choice_chart(policy: str, models: list[str], shares: Floats, first: int, las
     how = "The vote's choice is the strongest backer of its answer. " if policy == "vote" else ""
     return Chart(
         f"chosen-{policy}",
-        f"Who was chosen when, by {policy}",
+        f"Who was chosen when, by {_NAMES[policy]}",
         TRIAL,
         Axis("Share of choices", "%", low=0, high=100),
         share_layers(models, shares, first, last),
@@ -50,14 +57,14 @@ def choice_chart(policy: str, models: list[str], shares: Floats, first: int, las
 
 
 def gain_chart(table: dict[str, Any], best: str, repeats: int) -> Chart:
-    rows = [POLICIES.index(policy) for policy in LIVE]
+    rows, names = [POLICIES.index(policy) for policy in LIVE], [_NAMES[policy] for policy in LIVE]
     gain, low, high = (100 * table[name][rows] for name in ("gain", "gain_low", "gain_high"))
     return Chart(
         "gains",
         "Gain over the best single model",
         Axis("Policy"),
         Axis("Gain in accuracy", "points"),
-        [Line(f"{best} alone", LIVE, 0 * gain, dashed=True, colour="grey"), Scatter("Gain", LIVE, gain, low, high)],
+        [Line(f"{best} alone", names, 0 * gain, dashed=True, colour="grey"), Scatter("Gain", names, gain, low, high)],
         horizontal=True,
         caption=f"Paired 95% intervals, {'over shuffled orders' if repeats else 'in the order of the file'}.",
     )
@@ -74,9 +81,9 @@ def running_chart(hits: Flags, burn_in: int) -> Chart:
         TRIAL,
         Axis("Correct so far", "%"),
         [
-            Band("best-single", burn_in + counts, 100 * low, 100 * high, colour="grey"),
-            Line("best-single", burn_in + counts, 100 * running["best-single"], dashed=True, colour="grey"),
-            *(Line(policy, burn_in + counts, 100 * running[policy]) for policy in reversed(LIVE)),
+            Band("Best single model", burn_in + counts, 100 * low, 100 * high, colour="grey"),
+            Line("Best single model", burn_in + counts, 100 * running["best-single"], dashed=True, colour="grey"),
+            *(Line(_NAMES[policy], burn_in + counts, 100 * running[policy]) for policy in reversed(LIVE)),
         ],
         caption="The band is the best single model's 95% interval. Paired gains are more precise than it suggests.",
     )

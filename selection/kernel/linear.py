@@ -59,3 +59,52 @@ def replay(factors: Floats, contexts: Floats, rewards: Floats, boldness: Floats,
     for trial in range(len(contexts)):
         arm = chosen[trial] = choose(factors, contexts[trial], boldness[trial], work)
         update(factors, arm, contexts[trial], rewards[trial, arm], work)
+
+
+# What an adapting bandit has seen: the rewards' number, mean and summed squared deviation, whether one was outside
+# 0 to 1, and the longest context's squared length.
+COUNT, MEAN, SQUARES, OUTSIDE, LONGEST = range(5)
+_PATIENCE = 100  # updates, after which contexts that have all been shorter than a half are taken to stay so
+
+
+@kernel
+def choose_adapting(plain: Floats, full: Floats, seen: Floats, context: Floats, boldness: Floats, work: Floats) -> int:
+    """`full` has an intercept first, and is used where the bonus of `plain` could not outweigh a reward."""
+    small = seen[COUNT] >= _PATIENCE and seen[LONGEST] < 0.25
+    if not (seen[OUTSIDE] or small or not context.any()):
+        return choose(plain, context, boldness, work[0])
+    work[1, 0], work[1, 1:] = 1.0, context
+    spread = 2 * math.sqrt(seen[SQUARES] / max(seen[COUNT], 1.0))  # which is 1 for a fair coin
+    return choose(full, work[1], boldness * (spread or max(abs(seen[MEAN]), 1.0)), work[0])
+
+
+@kernel
+def update_adapting(
+    plain: Floats, full: Floats, seen: Floats, arm: int, context: Floats, reward: float, work: Floats
+) -> None:
+    work[1, 0], work[1, 1:] = 1.0, context
+    update(plain, arm, context, reward, work[0])
+    update(full, arm, work[1], reward, work[0])
+    surprise, length = reward - seen[MEAN], 0.0
+    seen[COUNT] += 1
+    seen[MEAN] += surprise / seen[COUNT]
+    seen[SQUARES] += surprise * (reward - seen[MEAN])
+    for value in context:
+        length += value * value
+    seen[OUTSIDE], seen[LONGEST] = seen[OUTSIDE] or not 0 <= reward <= 1, max(seen[LONGEST], length)
+
+
+@kernel
+def replay_adapting(
+    plain: Floats,
+    full: Floats,
+    seen: Floats,
+    contexts: Floats,
+    rewards: Floats,
+    boldness: Floats,
+    chosen: NDArray[np.int64],
+) -> None:
+    work = np.empty((2, contexts.shape[1] + 1))
+    for trial in range(len(contexts)):
+        arm = chosen[trial] = choose_adapting(plain, full, seen, contexts[trial], boldness[trial], work)
+        update_adapting(plain, full, seen, arm, contexts[trial], rewards[trial, arm], work)

@@ -1,7 +1,41 @@
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
 import pytest
 
 from selection.experiments.logged import digits
-from selection.outputs_file import read_outputs
+from selection.files.logs import read_outputs
+
+AWKWARD = Path(__file__).parent / "awkward"
+
+
+def rows(result, name):
+    return list(next(table for table in result.tables if table.name == name).rows())
+
+
+def simulated(trials=2_000, seed=1):
+    """A calibrated small model, and a large one that is right on 91%, mostly where the small one is."""
+    confidence, luck, other, cost = np.random.default_rng(seed).random((4, trials))
+    confidence = (0.4 + 0.6 * confidence**0.4).round(3)
+    return pd.DataFrame(
+        {"small_confidence": confidence, "small_correct": 1 * (luck < confidence), "small_cost": (0.5 + cost).round(2)}
+        | {
+            "large_confidence": (0.8 + 0.2 * other).round(3),
+            "large_correct": 1 * (luck < 0.91 + 0.5 * (confidence - 0.83)),
+        }
+        | {"large_cost": (20 * cost).round(2)}
+    )
+
+
+@pytest.fixture(scope="session")
+def mmlu(reference_data):
+    return reference_data / "selection" / "mmlu_9_llms_logprob_cost.csv"
+
+
+@pytest.fixture(scope="session")
+def boolq(reference_data):
+    return reference_data / "selection" / "boolq_stated_confidence.csv"
 
 
 @pytest.fixture(scope="session")

@@ -1,4 +1,5 @@
 import json
+import pickle
 
 import numpy as np
 import pytest
@@ -18,6 +19,7 @@ def stream(seed, trials, arms, features):
 
 
 @given(st.integers(0, 999), st.integers(1, 6), st.integers(1, 6), st.floats(0.01, 10), st.floats(0, 3))
+@pytest.mark.slow
 def test_linucb_follows_its_equations(seed, arms, features, ridge, alpha):
     """Arms and features vary apart, and the ridge is seldom 1, so a mixed-up loop or inverse shows."""
     contexts, rewards = stream(seed, 60, arms, features)
@@ -32,6 +34,7 @@ def test_linucb_follows_its_equations(seed, arms, features, ridge, alpha):
     assert bandit.coefficients == pytest.approx(np.linalg.solve(a, b[..., None])[..., 0], abs=1e-9)
 
 
+@pytest.mark.slow
 def test_linucb_chooses_as_mabwiser_does():
     contexts, rewards = stream(1, 600, 3, 6)
     ours, peer = LinUCB(3, 6), MAB([0, 1, 2], LearningPolicy.LinUCB(alpha=1.0, l2_lambda=1.0))
@@ -57,6 +60,7 @@ def test_a_new_bandit_chooses_and_ties_go_to_the_first_available_arm():
     assert LinUCB(3, 2).choose([1, 1], [False, True, True]) == 1
 
 
+@pytest.mark.slow
 def test_a_million_nearly_collinear_updates_stay_accurate():
     rng = np.random.default_rng(1)
     contexts = np.array([1, 3, 1, 3.0]) + 1e-7 * rng.standard_normal((1_000_000, 4))
@@ -71,11 +75,13 @@ def test_a_million_nearly_collinear_updates_stay_accurate():
 
 
 @pytest.mark.parametrize("kind", [LinUCB, LinTS])
-def test_saved_state_and_single_steps_make_the_replays_choices(kind):
+@pytest.mark.parametrize("unit", [1, 50])
+def test_saved_state_and_single_steps_make_the_replays_choices(kind, unit):
     contexts, rewards = stream(2, 300, 4, 3)
+    rewards *= unit
     bandit, chosen = kind(4, 3), []
     for x, paid in zip(contexts, rewards, strict=True):
-        bandit = kind.from_state(json.loads(json.dumps(bandit.state())))
+        bandit = pickle.loads(pickle.dumps(kind.from_state(json.loads(json.dumps(bandit.state())))))
         chosen.append(bandit.choose(x))
         bandit.update(chosen[-1], x, paid[chosen[-1]])
     assert chosen == kind(4, 3).replay(contexts, rewards).tolist()
@@ -96,3 +102,28 @@ def test_saved_state_and_single_steps_make_the_replays_choices(kind):
 def test_bad_arguments_are_refused(call):
     with pytest.raises(InputError):
         call()
+
+
+@pytest.mark.parametrize("kind", [LinUCB, LinTS])
+@pytest.mark.parametrize("means", [(3, 4, 5), (5, 3, 4), (-5, -4, -3), (1e6, 1e6 + 1, 1e6 + 2), (0, 300, 200)])
+@pytest.mark.parametrize("noise", [0, 1])
+@pytest.mark.parametrize("size", [0, 0.01, 1])
+def test_the_best_arm_is_found_whatever_the_units(kind, means, noise, size):
+    rng = np.random.default_rng(1)
+    chosen = kind(3, 2).replay(size * rng.random((2_000, 2)), means + noise * rng.standard_normal((2_000, 3)))
+    assert (chosen == np.argmax(means)).mean() > 0.9  # and the rest is exploring
+
+
+@pytest.mark.parametrize("kind", [LinUCB, LinTS])
+@pytest.mark.parametrize("size", [0, 0.01])
+def test_contexts_of_nothing_do_not_hide_the_best_arm(kind, size):
+    rewards = np.random.default_rng(1).random((2_000, 3)) < [0.5, 0.6, 0.8]
+    assert (kind(3, 2).replay(np.full((2_000, 2), size), rewards) == 2).mean() > 0.8
+
+
+def test_adapting_still_learns_from_the_context():
+    rng = np.random.default_rng(1)
+    contexts = rng.standard_normal((3_000, 4))
+    means = 100 + 10 * contexts @ rng.standard_normal((4, 3))
+    chosen = LinUCB(3, 4).replay(contexts, means + rng.standard_normal(means.shape))
+    assert (chosen == means.argmax(axis=1))[1_000:].mean() > 0.95  # the rest are near ties

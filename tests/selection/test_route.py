@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from sdtmodels import metad
+from selection.files.logs import read_outputs
 from selection.gains import Gains, drifts
-from selection.outputs_file import read_outputs
 from selection.policies import LIVE, Settings, replay_policies
 from selection.sensitivity import carried_forward, rating_counts, window_fits
 from selection.vote import Vote
@@ -41,6 +41,7 @@ def test_meta_d_of_the_first_window(cifar):
 
 
 @pytest.mark.slow
+@pytest.mark.thorough
 def test_what_the_vote_gains(cli, cifar):
     runs = [cli.json("selection", "route", cifar, "--models", ",".join(m)) for m in [*combinations(MODELS, 2), MODELS]]
     *pairs, pool = [accuracies(run)["vote"] - accuracies(run)["best-single"] for run in runs]

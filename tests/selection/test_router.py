@@ -1,5 +1,6 @@
 import io
 import json
+import pickle
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -8,7 +9,8 @@ import pytest
 
 from selection import Router
 from selection.experiments.logged import digits
-from selection.outputs_file import read_outputs
+from selection.files.logs import read_outputs
+from selection.files.options import LogReading
 from selection.policies import LIVE, Settings, replay_policies
 from workbench import InputError
 
@@ -38,7 +40,10 @@ def test_fed_a_file_in_order_it_makes_the_replays_choices(frame, trials, policy,
         assert not np.isnan(choice.prediction)
         chosen.append(MODELS.index(choice.model))
         assert router.update(choice.ticket, label)
-    assert chosen[settings.burn_in :] == replay_policies(read_outputs(frame, []), settings, 5)[0][policy].tolist()
+    assert (
+        chosen[settings.burn_in :]
+        == replay_policies(read_outputs(frame, [], LogReading(missing="wrong")), settings, 5)[0][policy].tolist()
+    )
 
 
 @pytest.mark.parametrize("policy", LIVE)
@@ -47,7 +52,7 @@ def test_saved_state_resumes_with_labels_late_out_of_order_or_lost(trials, polic
         router, rng, waiting, seen = Router(MODELS, policy, max_pending=22), np.random.default_rng(1), [], []
         for at, (predictions, confidences, label) in enumerate(trials):
             if saving and at % 37 == 0:
-                router = Router.from_json(router.to_json())
+                router = Router.from_json(router.to_json()) if at % 2 else pickle.loads(pickle.dumps(router))
             seen.append(choice := router.choose(predictions, confidences))
             waiting += [(choice.ticket, label)] * (rng.random() < 0.8)
             if len(waiting) > 15:
@@ -109,3 +114,15 @@ def test_wrapped_and_missing_values_are_read_as_plain_ones():
     plain.update(plain.choose([3, 4, None], [0.9, 0.6, None]).ticket, 4)
     wrapped.update(wrapped.choose([Tensor(3), np.int8(4), pd.NA], [Tensor(0.9), 0.6, pd.NA]).ticket, Tensor(4))
     assert wrapped.to_json() == plain.to_json()
+
+
+def test_confidence_may_be_rounded_over_one_or_be_on_another_scale_or_be_missing():
+    assert Router(MODELS, "most-confident").choose(["a", "b", "c"], [0.9, 1.0000001, 0.2]).model == "forest"
+    scales = ["percent", "log-probability", "log-odds"]
+    router = Router.from_json(Router(MODELS, "most-confident", confidence_scale=scales).to_json())
+    assert [router.choose([1, 2, 3], own).prediction for own in ([90, -0.2, 2], [80, -0.2, 1], [80, -1, 2])] == [
+        1,
+        2,
+        3,
+    ]
+    assert router.choose([None, 2, None], [99, None, None]).prediction == 2

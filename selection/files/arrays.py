@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from selection.files.logged import Logged, chosen_models
 from selection.outputs import class_name
-from selection.vote import Codes
 from workbench import InputError, InputFile
 from workbench.reading import MAX_ROWS, check_size
 
@@ -39,8 +39,7 @@ def _load(file: InputFile) -> dict[str, Any]:
         ) from None
 
 
-def read_arrays(file: InputFile, notes: list[str]) -> tuple[list[str], dict[str, Any], Codes]:
-    """The models, their predictions and confidences as [trial, model], and the labels."""
+def read_arrays(file: InputFile, models: list[str], notes: list[str]) -> Logged:
     arrays = _load(file)
     label, classes = next((arrays.pop(key) for key in _LABELS if key in arrays), None), arrays.pop("classes", None)
     if label is None or label.ndim != 1 or not 0 < len(label) <= MAX_ROWS or not arrays:
@@ -64,11 +63,16 @@ def read_arrays(file: InputFile, notes: list[str]) -> tuple[list[str], dict[str,
             f"{file.name}: the label {unknown[0]} is not a class. Count from 0, or name the columns in 'classes'."
         )
     notes.append(f"{file.name}: took each model's likeliest of {shape[1]:,} classes, and its probability.")
+    names = [list(arrays)[at] for at in chosen_models(file.name, list(arrays), models)]
     parts = {
-        "prediction": np.column_stack([chances.argmax(axis=1) for chances in arrays.values()]),
-        "confidence": np.column_stack([chances.max(axis=1) for chances in arrays.values()]).astype(float),
+        "prediction": np.column_stack([_likeliest(arrays[name]) for name in names]),
+        "confidence": np.column_stack([arrays[name].max(axis=1) for name in names]).astype(float),
     }
-    return list(arrays), parts, np.array([codes.get(class_name(name), -1) for name in _texts(given)])[which]
+    return Logged(names, parts, np.array([codes.get(class_name(name), -1) for name in _texts(given)])[which])
+
+
+def _likeliest(chances: Any) -> Any:
+    return np.where(np.isnan(chances).any(axis=1), -1, chances.argmax(axis=1))
 
 
 def _texts(values: Any) -> list[str]:

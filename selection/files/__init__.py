@@ -1,0 +1,1 @@
+"""Read people's logs of what their models answered."""
