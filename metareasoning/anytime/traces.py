@@ -16,12 +16,13 @@ NO_SOLUTION = 1e20  # solvers write this much, or more, for an objective that th
 
 @dataclass(frozen=True)
 class Traces:
-    """All but `times` are [run, step]. Signs are set so that higher is better."""
+    """All but `times` and `diverged` are [run, step]. Signs are set so that higher is better."""
 
     times: Array
     quality: Array  # what stopping there yields
     seen: Array  # what a look there shows: NaN before the run's first answer
     spent: Array  # the step's time, but no less than that of the first answer, and no more than that of a finish
+    diverged: Array | None = None  # by run, if any did
 
     def __len__(self) -> int:
         return len(self.quality)
@@ -33,8 +34,21 @@ class Traces:
     def utility(self, time_cost: float) -> Array:
         return np.asarray(self.quality - time_cost * self.spent)
 
+    @property
+    def failed(self) -> Array:
+        return np.zeros(len(self), bool) if self.diverged is None else self.diverged
+
     def taken(self, runs: Array) -> Self:
-        return replace(self, quality=self.quality[runs], seen=self.seen[runs], spent=self.spent[runs])
+        parts = {name: own[runs] for name, own in vars(self).items() if name != "times" and own is not None}
+        return replace(self, **parts)
+
+    def diverging(self, when: Array, *, lost: bool) -> Self:
+        """`when` is by run, and infinite for never. If its answer is `lost`, a run is as bad as any began."""
+        if np.isinf(when).all():
+            return self
+        worst = np.minimum(self.quality[:, 0].min(), self.quality)
+        quality = np.where(lost & (self.times >= when[:, None]), worst, self.quality)
+        return replace(self, quality=quality, diverged=np.isfinite(when))
 
 
 def check_size(runs: int, steps: int) -> None:

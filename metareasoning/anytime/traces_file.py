@@ -1,34 +1,27 @@
 """Read people's logs: a row for each time that a run's quality was recorded."""
 
-import re
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
 import numpy as np
 from pydantic import Field
 
+from metareasoning.anytime.layouts import MIN_RUNS, read_records
+from metareasoning.anytime.metrics import direction
 from metareasoning.anytime.traces import NO_SOLUTION, Array, Traces, on_grid, time_grid
-from workbench import READING, Column, Data, InputError, InputFile, ReadingParameters, counted, read_table
+from workbench import READING, Data, InputError, InputFile, ReadingParameters, counted
+from workbench.reading import listed
 
 Better = Literal["higher", "lower"]
 
-MIN_RUNS = 5
-_NO_ANSWER = dict.fromkeys(
-    ["-", *(sign + word for sign in ("", "+", "-") for word in ("inf", "Inf", "Infinity"))], np.nan
-)
-_RUNS = ["run id", "run name", "instance", "problem", "seed", "trial", "trial id", "experiment", "trace", "id"]
-_CLOCKS = ["seconds", "secs", "time s", "time sec", "time ms", "elapsed", "elapsed s", "elapsed time", "wall time"]
-_TIMES = [*_CLOCKS, "runtime", "cpu time", "t", "timestamp", "epoch", "epochs", "step", "iteration", "iter"]
-_RISING = ["accuracy", "acc", "score", "auc", "f1", "reward", "fitness"]
-_FALLING = ["loss", "error", "cost", "gap", "rmse", "mse", "length", "makespan"]
-_QUALITIES = [
-    *(start + word for start in ("", "val", "valid", "validation", "eval", "best") for word in _RISING + _FALLING),
-    *("objective", "obj", "best objective", "incumbent", "best", "value", "metric"),
+_OVERFLOWS = [
+    sign + word for sign in ("", "+", "-") for word in ("inf", "Inf", "INF", "Infinity", "nan", "NaN", "Nan", "NAN")
 ]
+_NO_ANSWER = dict.fromkeys(["-", *_OVERFLOWS], np.nan)
 
 
 class TraceReading(ReadingParameters):
-    better: Better | None = Field(None, description="Which quality is better. By default, the way that the runs move")
+    better: Better | None = Field(None, description="Which quality is better. By default, as its name and runs agree")
     keep: Literal["best", "last"] = Field("best", description="The answer that a stopped run yields")
     ended: Literal["flat", "finished"] = Field(
         "flat", description="After its last row, a run goes on with no improvement, or has finished and costs no more"
@@ -62,13 +55,7 @@ class Labels:
 
 
 def read_traces(file: InputFile, options: TraceReading, notes: list[str]) -> tuple[Traces, Labels]:
-    columns = [
-        Column("run", _RUNS, chosen=next(iter(options.run_column), None), flag="--run-column"),
-        Column("time", _TIMES, chosen=options.time_column, flag="--time-column"),
-        Column("quality", _QUALITIES, chosen=options.quality_column, flag="--quality-column"),
-        Column("monitor", required=False, chosen=options.monitor_column, flag="--monitor-column"),
-    ]
-    data = read_table(file, columns, also=options.run_column[1:], sheet=options.sheet, decimal=options.decimal)
+    data, wide = read_records(file, options)
     naming = ["run", *map(data.role_of, options.run_column[1:])]
     data.drop_missing(*naming, "time")
     run = np.unique(np.column_stack([_by_name(data, role) for role in naming]), axis=0, return_inverse=True)[1].ravel()
@@ -82,6 +69,14 @@ def read_traces(file: InputFile, options: TraceReading, notes: list[str]) -> tup
     if any(text.endswith("%") for text in data.text("quality") if text):
         data.notes.append("Percentages were read as shares, so a cost of one point is 0.01.")
     answered = (abs(quality) < NO_SOLUTION) & (abs(seen) < NO_SOLUTION)
+    overflowed = np.any([data.equals(role, *_OVERFLOWS) for role in ("quality", watched)], axis=0)
+    overflowed |= (abs(quality) >= NO_SOLUTION) | (abs(seen) >= NO_SOLUTION)
+    diverged = _divergences(run, time, answered, overflowed, blanks=not wide and options.ended == "flat")
+    codes, names = data.labels("run")
+    names = [names[code] for code in codes[np.unique(run, return_index=True)[1]]]
+    if wide:  # every run has a row at every time, and a short one is padded
+        ends[:] = 0
+        np.maximum.at(ends, run[answered], time[answered])
     data.drop(~answered, f"with no {' or '.join(dict.fromkeys(['quality', watched]))}")
     order = np.flatnonzero(answered)[np.lexsort((time[answered], run[answered]))]
     (usable, run), time, quality, seen = (
@@ -93,7 +88,7 @@ def read_traces(file: InputFile, options: TraceReading, notes: list[str]) -> tup
             f"Warning: left out {counted(len(ends) - len(usable), 'run')} with no answer at all, "
             "so the results are only for runs that find one."
         )
-    ends = ends[usable]
+    ends, diverged = ends[usable], diverged[usable]
     if len(ends) < MIN_RUNS:
         raise InputError(
             f"{file.name} has only {counted(len(ends), 'run')}, which is too few to learn a rule from and to test it. "
@@ -107,23 +102,53 @@ def read_traces(file: InputFile, options: TraceReading, notes: list[str]) -> tup
     times = time_grid(time, options.steps, min(options.horizon or np.inf, ends.max()))
     if len(times) < 2:
         raise InputError(f"{file.name} has no two times to choose between. Check --time-column and --horizon.")
+    diverged = np.where(diverged <= times[-1], diverged, np.inf)
     if options.ended == "flat":
-        if early := int((ends < times[-1]).sum()):
+        if early := int(((ends < times[-1]) & np.isinf(diverged)).sum()):
             data.notes.append(
                 f"The rows of {counted(early, 'run')} end before {labels.at(times[-1])}. These were taken "
                 "to go on with no improvement. If they finished by themselves, give --ended finished. "
                 "If they were cut short, this favours stopping early: lower --horizon."
             )
         ends = np.full(len(ends), np.inf)
-    traces = on_grid(times, run, time, sign * quality, seen_sign * seen, ends, options.keep == "best")
+    traces = on_grid(
+        times, run, time, sign * quality, seen_sign * seen, np.minimum(ends, diverged), options.keep == "best"
+    )
+    traces = traces.diverging(diverged, lost=options.keep == "last")
+    if (broken := np.flatnonzero(np.isfinite(diverged))).size:
+        yields = "its best answer from before" if options.keep == "best" else "no more than the worst first answer"
+        data.notes.append(
+            f"Warning: {counted(len(broken), 'run')} of {len(ends):,} diverged, the first at "
+            f"{labels.at(diverged.min())}: {listed([names[at] for at in usable[broken[:21]]])}. Such a run's "
+            f"{labels.seen} stops being a number. It is stopped there, and yields {yields}, or in a search nothing. "
+            "If empty cells only pad a run that had finished, give --ended finished."
+        )
     notes += dict.fromkeys(data.notes)
     return traces, labels
+
+
+def _divergences(run: Array, time: Array, answered: Array, overflowed: Array, *, blanks: bool) -> Array:
+    """By run, when its values turned to NaN or overflowed for good, or infinity.
+
+    pandas writes NaN as an empty cell. So with `blanks`, an empty ending counts too, if it is longer than any gap
+    between two answers: logs that score only every fifth epoch have those.
+    """
+    order = np.lexsort((time, run))
+    run, time, answered, overflowed = (part[order] for part in (run, time, answered, overflowed))
+    rows, last = np.arange(len(run)), np.full(run[-1] + 1, -1)
+    np.maximum.at(last, run[answered], rows[answered])
+    after = (last[run] >= 0) & (rows > last[run])
+    gap = (np.diff(rows[answered]) - 1)[np.diff(run[answered]) == 0].max(initial=0)
+    empty_ending = blanks & (np.bincount(run, after) > gap)
+    found, broken = np.full(len(last), np.inf), after & (overflowed | empty_ending[run])
+    np.minimum.at(found, run[broken], time[broken])
+    return found
 
 
 def _by_name(data: Data, role: str) -> Array:
     """Codes in the order of the names, so that the order of the rows cannot change the folds."""
     codes, names = data.labels(role)
-    return np.asarray(np.unique([name.casefold() for name in names], return_inverse=True)[1][codes])
+    return np.asarray(np.argsort(np.lexsort((names, [name.casefold() for name in names])))[codes])
 
 
 def _elapsed(data: Data, run: Array, kind: str | None) -> Array:
@@ -154,16 +179,30 @@ def _elapsed(data: Data, run: Array, kind: str | None) -> Array:
 
 def _sign(data: Data, role: str, run: Array, values: Array, given: Better | None, flag: str) -> int:
     name, firsts = data.headers[role], np.flatnonzero(np.diff(run, prepend=-1))
-    moves = np.sign(values[np.append(firsts[1:], len(run)) - 1] - values[firsts])
-    trend = int(np.sign(moves.sum())) if abs(moves.sum()) > abs(moves).sum() / 2 else 0
+    lasts = np.append(firsts[1:], len(run)) - 1
+
+    def trend(ends: Array) -> int:
+        moves = np.sign(values[ends] - values[firsts])
+        return int(np.sign(moves.sum())) if abs(moves.sum()) > abs(moves).sum() / 2 else 0
+
+    # A model that overfits improves at first, and may end worse than it began.
+    early, whole = trend(np.minimum(firsts + 1 + (lasts - firsts) // 20, lasts)), trend(lasts)
     if given:
         sign = 1 if given == "higher" else -1
-        if trend == -sign:
+        if whole == -sign and early != sign:
             data.notes.append(f"Warning: with {flag} {given}, most runs end with a worse '{name}' than they began.")
         return sign
-    words = set(re.findall("[a-z0-9]+", name.casefold()))
-    meant = bool(words & set(_RISING)) - bool(words & set(_FALLING))
-    if not trend or meant == -trend:
+    if (meant := direction(name)) and meant in (early, whole):
+        sign, why = meant, "as its name says"
+    elif not meant and whole and early != -whole and not _turns_back(whole * values, firsts, lasts):
+        sign, why = whole, "since the runs move that way"
+    else:
         raise InputError(f"{data.name} does not show whether a higher or lower '{name}' is better. Give {flag}.")
-    data.notes.append(f"Took a {'higher' if trend > 0 else 'lower'} '{name}' as better, since the runs move that way.")
-    return trend
+    data.notes.append(f"Took a {'higher' if sign > 0 else 'lower'} '{name}' as better, {why}.")
+    return sign
+
+
+def _turns_back(values: Array, firsts: Array, lasts: Array) -> bool:
+    """Whether runs that end higher first fall by a good part of that, as a loss does that later overfits."""
+    fall, rise = values[firsts] - np.minimum.reduceat(values, firsts), values[lasts] - values[firsts]
+    return bool(np.median(fall) > 0.25 * np.median(rise))

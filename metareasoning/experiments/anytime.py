@@ -1,6 +1,6 @@
 """`metareasoning anytime`: when to stop, and when to look."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict
 from functools import cache
 from typing import Annotated, Literal
@@ -15,6 +15,8 @@ from metareasoning.anytime.scoring import FOLDS, Costs, Design
 from metareasoning.anytime.traces import Array, Traces
 from metareasoning.anytime.traces_file import Labels, TraceReading, read_traces
 from metareasoning.experiments.anytime_report import Findings, result_of
+from metareasoning.experiments.search_report import search_result
+from metareasoning.search.example import simulated_curves
 from workbench import (
     Context,
     Experiment,
@@ -27,6 +29,7 @@ from workbench import (
     Values,
     Widget,
     Work,
+    flag,
 )
 
 _POLICY, _EXAMPLE = Widget(group="The policy"), Widget(group="The example")
@@ -37,6 +40,10 @@ class _Basics(Parameters):
     file: Annotated[str | None, File()] = Field(
         None, description="Traces, with columns run, time and quality. By default, 2-opt on random tours"
     )
+    goal: Literal["run", "search"] = Field(
+        "run", description="Whether each run counts, or only the best, as in a search for hyperparameters"
+    )
+    trials: int = Field(50, ge=2, le=1_000, description="The runs in one search")
     time_cost: float | None = Field(
         None, ge=0, lt=1e50, description="The quality that one unit of time is worth. 20 in the example"
     )
@@ -65,7 +72,7 @@ class AnytimeParameters(TraceReading, _Basics):  # pydantic lists the last base'
         return scoring.designs(self.watch, self.levels, self.model, self.look_cost)
 
 
-_FOR_THE_EXAMPLE = ["tours", "monitor"]
+_FOR_ONE_RUN = ["look_cost", "watch", "levels", "model", "episodes"]
 
 
 class AnytimeExperiment(Experiment[AnytimeParameters]):
@@ -73,35 +80,45 @@ class AnytimeExperiment(Experiment[AnytimeParameters]):
     title = "Learn when to stop"
     about = (
         "From a solver's logs or a model's scores by epoch, learns when to stop and when to look, scores that on "
-        "held-out runs beside simple rules, and exports it."
+        "held-out runs beside simple rules, and exports it. It can also prune a hyperparameter search."
     )
     parameters = AnytimeParameters
-    example = {"tours": 1_000, "look_cost": 5}
+    example = {"tours": 1_000}  # no cost, which would stay in the form when it is run again with a file
 
     def resolve(self, submission: Submission[AnytimeParameters]) -> Values:
         params, file = submission.params, submission.files.get("file")
-        for name in _FOR_THE_EXAMPLE if file else TraceReading.model_fields:
-            if getattr(params, name) != AnytimeParameters.model_fields[name].default:
-                where = "the example, not to a FILE" if file else "a FILE, and none was given"
-                raise InputError(f"--{name.replace('_', '-')} applies to {where}.")
-        if file is None:
+
+        def given(names: Iterable[str]) -> list[str]:
+            return [flag(own) for own in names if getattr(params, own) != AnytimeParameters.model_fields[own].default]
+
+        for misplaced in given(["monitor"] if file else TraceReading.model_fields):
+            where = "the example, not to a FILE" if file else "a FILE, and none was given"
+            raise InputError(f"{misplaced} applies to {where}.")
+        if unused := given([*_FOR_ONE_RUN, "monitor"] if params.goal == "search" else ["trials"]):
+            submission.notes.append(f"Warning: --goal {params.goal} makes no use of {', '.join(unused)}.")
+        if file is None and params.goal == "run":
             submission.notes.append("No FILE was given, so this run used the example: 2-opt on random 12-city tours.")
             return {}
+        if file is None:
+            file = simulated_curves()
+            submission.notes.append(f"No FILE was given, so this run used the example {file.name}.")
         traces, labels = read_traces(file, params, submission.notes)
         return {"traces": vars(traces), "labels": asdict(labels)}
 
     def estimate(self, params: AnytimeParameters, inputs: Values) -> Work:
         runs, steps = inputs["traces"]["quality"].shape if inputs else (params.tours, tours.STEPS + 1)
+        if params.goal == "search":
+            return Work(3e8 + steps * (2_000 * runs + 1e6 * params.trials + 2e5 * min(runs, 5_000)), "operations", 1e9)
         trials = FOLDS * len(params.designs()) * (min(runs, scoring.MAX_CHOOSING_RUNS) + 500)
         solving = (trials + 20 * runs) * steps * (steps + 60) + params.episodes * steps * 8
-        return Work((FOLDS + 1) * solving + (0 if inputs else runs * 200_000), "operations", 3e8)
+        return Work((FOLDS + 1) * solving + (0 if inputs else runs * 200_000), "operations", 3e8, 1 if inputs else 2)
 
     def load(self) -> None:
         _compile()
 
     def split(self, context: Context[AnytimeParameters]) -> Sequence[Values]:
         if context.inputs:
-            return _folds()
+            return _folds() if context.params.goal == "run" else []
         return [{"first": first} for first in range(0, context.params.tours, _TOURS_IN_A_CHUNK)]
 
     def compute(self, context: Context[AnytimeParameters], chunk: Values) -> Values:
@@ -121,6 +138,10 @@ class AnytimeExperiment(Experiment[AnytimeParameters]):
 
     def report(self, context: Context[AnytimeParameters], pieces: Iterator[Values]) -> Result | NextRound:
         params = context.params
+        if params.goal == "search":
+            traces, labels, _ = _setting(context)
+            terms = params.keep, params.time_cost, params.trials
+            return search_result(traces, labels, *terms, context.rng(3), context.progress)
         if not (context.inputs or context.carry):
             quality, over_bound = np.concatenate([piece["tours"] for piece in pieces]).transpose(1, 0, 2)
             times, bound = np.arange(tours.STEPS + 1.0), params.monitor == "bound"

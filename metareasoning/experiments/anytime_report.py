@@ -13,7 +13,7 @@ from metareasoning.anytime.simple_rules import Patience
 from metareasoning.anytime.traces import Array, Traces
 from metareasoning.anytime.traces_file import Labels
 from metareasoning.experiments.strategies import band_and_line, forest, interval_text, named, strategy_summary
-from workbench import Axis, Chart, Layer, Line, Result, Scatter, StateMap, Table
+from workbench import Axis, Chart, Layer, Line, Result, Scatter, StateMap, Table, usage_note
 from workbench.intervals import bounded, mean_interval
 
 FEW_RUNS = 50
@@ -52,6 +52,12 @@ def result_of(found: Findings, keep: str, *, assumed_cost: bool) -> Result:
     summary |= strategy_summary(rows, "utility") | bounded("gain_over_patience", *over_patience)
     summary |= {"fixed_time": traces.times[fixed], "patience": patience.wait, "patience_least_gain": patience.least}
     summary |= {"runs": len(traces), "time_cost": costs.time, **found.design._asdict()}
+    ours, full = (scores[STRATEGIES.index(name)] for name in ("policy", "full"))
+    used = ours[2].sum() / max(full[2].sum(), 1e-300)  # its interval is by the delta method
+    summary |= bounded(
+        "time_saved", *mean_interval(1 - used - (ours[2] - used * full[2]) / max(full[2].mean(), 1e-300))
+    )
+    summary |= bounded("quality_lost", *mean_interval(full[1] - ours[1])) | {"diverged": traces.failed.sum()}
     swept = Table(
         "look_costs",
         {"look_cost": found.look_costs}
@@ -60,8 +66,9 @@ def result_of(found: Findings, keep: str, *, assumed_cost: bool) -> Result:
         caption="The policy that is solved for each cost of a look, on held-out runs. Gains are over the fixed time.",
     )
     about = {"time": labels.time, "watches": labels.seen, "time_cost": costs.time, "look_cost": costs.look}
+    about["answered_by"] = float(traces.spent[:, 0].max())
     return Result(
-        _headline(summary, labels, assumed_cost),
+        _headline(summary, labels),
         summary=summary,
         tables=[
             Table.from_rows(
@@ -91,21 +98,21 @@ def result_of(found: Findings, keep: str, *, assumed_cost: bool) -> Result:
     )
 
 
-def _headline(summary: dict[str, Any], labels: Labels, assumed_cost: bool) -> str:
+def _headline(summary: dict[str, Any], labels: Labels) -> str:
     fixed, gain = f"stopping at {labels.at(summary['fixed_time'])}", interval_text(summary, "gain")
-    runs = f"On {summary['runs']:,} held-out runs"
-    if summary["gain_low"] > 0:
-        text = f"{runs} the policy gains {gain} in {labels.quality}, net of costs, over always {fixed}."
-    else:
-        text = f"{runs} the policy does not clearly beat always {fixed}: it gains {gain}."
+    saved, lost = interval_text(summary, "time_saved", ".0%"), summary["quality_lost"]
+    text = (
+        f"On {summary['runs']:,} held-out runs the policy saves {saved} of the time of full runs, and ends "
+        f"{abs(lost):.3g} {'worse' if lost > 0 else 'better'} in {labels.quality}."
+    )
     if summary["gain_over_patience_high"] < 0 and summary["patience_utility"] > summary["fixed_utility"]:
-        text += (
-            f" Patience does better than either: stop once {labels.seen} has gained no more than "
-            f"{summary['patience_least_gain']:.3g} over a wait of {summary['patience']:.3g}."
+        return (
+            f"{text} Patience does better than it, and than always {fixed}: stop once {labels.seen} has gained no more "
+            f"than {summary['patience_least_gain']:.3g} over a wait of {summary['patience']:.3g}."
         )
-    if summary["runs"] < FEW_RUNS:
-        text += " These are too few runs to rely on."
-    return text + (" The cost of time is assumed: give yours with --time-cost." if assumed_cost else "")
+    if summary["gain_low"] > 0:
+        return f"{text} Net of costs, it gains {gain} over always {fixed}."
+    return f"{text} It does not clearly beat always {fixed}: it gains {gain}."
 
 
 def _notes(found: Findings, summary: dict[str, Any], fixed: int, stops: Array, assumed_cost: bool) -> list[str]:
@@ -118,7 +125,7 @@ def _notes(found: Findings, summary: dict[str, Any], fixed: int, stops: Array, a
     if assumed_cost:
         notes.append(
             f"Warning: one unit of {found.labels.time} was taken to cost {found.costs.time:g}, so that running to the "
-            "end costs half of what a run gains. Every result depends on that."
+            "end costs half of what a run gains. Every result depends on that. Give yours with --time-cost."
         )
     if len(found.traces) < FEW_RUNS:
         notes.append(f"Warning: with under {FEW_RUNS} runs the policy is unsteady, and its intervals are too narrow.")
@@ -126,7 +133,15 @@ def _notes(found: Findings, summary: dict[str, Any], fixed: int, stops: Array, a
         notes.append(f"Warning: {late:.0%} of the runs are taken to the last time. Going on longer might pay.")
     if fixed == 0:
         notes.append("Warning: the best fixed time is the first. Check the units of --time-cost, or lower --horizon.")
-    return notes
+    if found.costs.look:
+        notes.append(f"Each look was charged {found.costs.look:g} in {found.labels.quality}, by --look-cost.")
+    usage = usage_note(
+        "policy.json",
+        "import metareasoning",
+        'policy = metareasoning.StoppingPolicy.load("policy.json")',
+        "policy.should_stop(time, quality)  # at each step, with policy.reset() before each new run",
+    )
+    return [*notes, usage]
 
 
 def _action(plan: Plan, step: int, level: int) -> int:

@@ -138,7 +138,7 @@ def _map_chain(scan: Array, path: Array, held_out: Array) -> Result:
     against = f"gains {interval_text(rows[0], 'gain', '.3f')} over" if steps[-1, 0] != last // 2 else "is"
     return Result(
         f"Of {last} steps, scan for {steps[-1, 0]} and plan for {steps[-1, 1]}. On {len(held_out):,} new maps the "
-        f"paths' quality is {rows[0]['quality']:.3f}. That {against} an even split.",
+        f"paths' quality is {rows[0]['quality']:.3f}, and that {against} an even split.",
         summary={"scan_steps": steps[-1, 0], "plan_steps": steps[-1, 1], "expected_quality": expected[-1]}
         | {name: value for name, value in rows[0].items() if name.startswith("gain")}
         | strategy_summary(rows, "quality"),

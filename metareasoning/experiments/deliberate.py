@@ -67,8 +67,8 @@ class DeliberateExperiment(Experiment[DeliberateParameters]):
         costs = Table.from_rows("costs", curve, caption="Exact values, for other costs of a sample.")
         return Result(
             f"The optimal rule is worth {exact['optimal_value']:.4f} and takes {exact['optimal_samples']:.1f} samples "
-            f"on average. The myopic rule is worth {exact['myopic_value']:.4f}, and the best fixed number "
-            f"{exact['fixed_value']:.4f}. Played on {params.problems:,} new problems, the optimal rule earns "
+            f"on average, against {exact['myopic_value']:.4f} for the myopic rule and {exact['fixed_value']:.4f} for "
+            f"the best fixed number. Played on {params.problems:,} new problems, the optimal rule earns "
             f"{interval_text(rows[0], 'earned', '.4f')}.",
             summary={name: value for name, value in exact.items() if name != "cost"}
             | {"states": sum(len(stage.means) for stage in stages)},

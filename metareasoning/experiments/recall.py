@@ -130,7 +130,7 @@ def _pattern(times: list[dict[str, Any]]) -> str:
 
     return (
         f" Better-known items are recalled {direction('optimal', 'recall')}, and given up "
-        f"{direction('optimal', 'skip')}. Stopping at random gives them up {direction('random', 'skip')}."
+        f"{direction('optimal', 'skip')}, while stopping at random gives them up {direction('random', 'skip')}."
     )
 
 

@@ -1,4 +1,4 @@
-"""How all five experiments show strategies side by side."""
+"""How the experiments show strategies side by side."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any

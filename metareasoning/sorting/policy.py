@@ -43,7 +43,7 @@ def learn_online(
     top = min(largest, MAX_INSERTION)
     band = (_BANDS_PER_DOUBLING * np.log2(np.arange(largest + 1).clip(2, top) / 2)).astype(int)
     contexts = np.eye(band[-1] + 1)
-    bandit = LinUCB(len(ALGORITHMS), len(contexts), alpha=0.3, ridge=0.01)
+    bandit = LinUCB(len(ALGORITHMS), len(contexts), alpha=0.3, ridge=0.01, adapt=False)  # scaled below
     best, policies = np.full(len(contexts), QUICK), []
     # Rewards are in units of plain quicksort, so that one rate of exploration suits every size and kind of cost.
     unit = [cost_of(random_rows(size, costs, rng, 500), best[band[: top + 1]], costs) for size in (2, top)]

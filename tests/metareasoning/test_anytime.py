@@ -63,6 +63,7 @@ def test_myopic_never_beats_optimal_nor_that_hindsight_and_dearer_looks_are_fewe
     assert (looks[-1], best) == (0, pytest.approx(fixed))
 
 
+@pytest.mark.slow
 def test_q_learning_comes_near_the_solved_plan():
     for seed in range(4):
         problem = markov_problem(seed, 0.03, steps=4)
@@ -71,6 +72,7 @@ def test_q_learning_comes_near_the_solved_plan():
         assert learned == pytest.approx(solve(problem).expected, abs=0.02)
 
 
+@pytest.mark.slow
 def test_the_tour_kernels_agree_with_brute_force():
     rng = np.random.default_rng(0)
     for _ in range(5):
@@ -94,6 +96,7 @@ def test_the_tour_kernels_agree_with_brute_force():
             assert found == pytest.approx(length(tour))
 
 
+@pytest.mark.slow
 def test_the_example_gives_the_reference_values():
     result = metareasoning.run("anytime", tours=3_000, look_cost=5, episodes=50_000)
     summary, swept = result.summary, result.tables[2].columns
@@ -106,6 +109,7 @@ def test_the_example_gives_the_reference_values():
     assert summary["myopic_utility"] < summary["policy_utility"] < summary["hindsight_utility"]
 
 
+@pytest.mark.slow
 def test_a_monitor_that_sees_only_a_bound_gains_less():
     true, bound = (
         metareasoning.run("anytime", tours=1_000, episodes=1, monitor=monitor).summary

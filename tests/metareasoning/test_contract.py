@@ -11,6 +11,7 @@ from metareasoning.kernel.paths import search
 from workbench import InputError
 
 
+@pytest.mark.slow
 def test_the_reference_values():
     summary = metareasoning.run("contract", rates=[1, 0.3], budget=10).summary
     assert [round(summary["first_time"], 3), round(summary["quality"], 5)] == [3.161, 0.83455]

@@ -7,6 +7,7 @@ import metareasoning
 from metareasoning.memory import Memory
 
 
+@pytest.mark.slow
 def test_the_reference_values():
     result = metareasoning.run("recall")
     times, _, feeling = (table.to_frame() for table in result.tables)
@@ -14,7 +15,9 @@ def test_the_reference_values():
     errors = (optimal.mean_ms_high - optimal.mean_ms) / 1.96
     # 4 of our SEs, since the reference values are samples too.
     assert (abs(optimal.mean_ms - [4120, 3347, 1676, 1395, 2956, 2363]) < 4 * errors).all()
-    assert result.headline.endswith("recalled sooner, and given up later. Stopping at random gives them up sooner.")
+    assert result.headline.endswith(
+        "recalled sooner, and given up later, while stopping at random gives them up sooner."
+    )
     assert summary["optimal_earned"] == pytest.approx(summary["expected_value"], abs=0.026)  # 4 SE
     assert summary["random_earned"] < summary["deadline_earned"] < summary["optimal_earned"]
     assert (feeling.meta_d_low > 2).all()

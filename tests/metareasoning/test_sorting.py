@@ -45,6 +45,7 @@ def run_kernel(rows, policy):
     return rows, costs[:, 0]
 
 
+@pytest.mark.slow
 def test_any_policy_sorts_anything_and_counts_as_a_plain_twin_does():
     rng = np.random.default_rng(0)
     for size in [2, 3, *rng.integers(4, 70, 60)]:

@@ -123,8 +123,9 @@ def test_the_exported_policy_stops_where_it_was_scored(watch, keep, look_cost):
 def test_the_command_exports_a_policy_that_guards_itself(cli, tmp_path):
     logs(20).to_csv(path := tmp_path / "log.csv", index=False)
     flags = [word for name, value in QUICK.items() for word in (f"--{name}", value)]
-    run = cli.json("metareasoning", "anytime", path, *flags, "--out", tmp_path / "out")
-    assert "too few runs to rely on. The cost of time is assumed" in run["headline"]
+    run = cli.json("metareasoning", "anytime", path, *flags, "--out", tmp_path / "out", "--out-tables-only")
+    warnings = " ".join(note for note in run["notes"] if note.startswith("Warning:"))
+    assert ("with under 50 runs" in warnings, "Give yours with --time-cost" in warnings) == (True, True)
     assert "applies to the example" in cli.refusal("metareasoning", "anytime", path, "--monitor", "bound")
     assert "applies to a FILE" in cli.refusal("metareasoning", "anytime", "--better", "lower")
     policy = StoppingPolicy.load(saved := tmp_path / "out" / "policy.json")
@@ -149,6 +150,7 @@ def test_units_and_direction_change_nothing_but_the_scale():
     )
 
 
+@pytest.mark.slow
 def test_progress_is_watched_when_levels_of_quality_say_nothing():
     rng, epoch = np.random.default_rng(0), np.arange(1, 9)
     score = rng.normal(0, 100, (80, 1)) + 2 * np.minimum(epoch, rng.integers(1, 9, (80, 1)))

@@ -1,0 +1,57 @@
+"""What a column's name says: whether it is a measure of quality, which way is better, and on which data."""
+
+import re
+from collections.abc import Sequence
+
+from workbench import InputError
+from workbench.reading import fold, listed
+
+_RISING = ["accuracy", "acc", "score", "auc", "f1", "reward", "fitness"]
+_FALLING = ["loss", "error", "cost", "gap", "rmse", "mse", "length", "makespan"]
+# These say which way is better, but a column is not picked for them alone.
+_ALSO_RISING = ["auroc", "precision", "recall", "bleu", "rouge", "iou", "miou", "dice", "r2", "psnr", "ndcg", "return"]
+_ALSO_FALLING = ["err", "mae", "mape", "nll", "logloss", "perplexity", "ppl", "wer", "cer", "regret", "fid", "brier"]
+_HELD_OUT = ["val", "valid", "validation", "eval", "test", "dev", "holdout"]
+_GLUED = re.compile(rf"({'|'.join([*sorted(_HELD_OUT, key=len, reverse=True), 'train', 'best'])})(.+)")
+_USUAL = [
+    *(start + word for start in ("", "val", "valid", "validation", "eval", "best") for word in _RISING + _FALLING),
+    *("objective", "obj", "bestobjective", "incumbent", "best", "value", "metric"),
+]
+_MEASURES = dict.fromkeys(_RISING + _ALSO_RISING, 1) | dict.fromkeys(_FALLING + _ALSO_FALLING, -1)
+
+
+def words(name: str) -> list[str]:
+    """The same for val_loss, valLoss, valloss and Val/Loss."""
+    found: list[str] = []
+    for word in re.findall("[a-z0-9]+", re.sub("(?<=[a-z0-9])(?=[A-Z])", " ", name).casefold()):
+        glued = _GLUED.fullmatch(word)
+        found += glued.groups() if glued and glued[2] in _MEASURES else [word]
+    return found
+
+
+def measures(name: str) -> set[str]:
+    return set(words(name)) & _MEASURES.keys()
+
+
+def direction(name: str) -> int:
+    """1 if higher is better, -1 if lower is, and 0 if the name does not say."""
+    signs = {_MEASURES[word] for word in measures(name)}
+    if {"neg", "negative", "minus"} & set(words(name)):
+        return 0
+    return signs.pop() if len(signs) == 1 else 0
+
+
+def quality_among(source: str, names: Sequence[str]) -> str | None:
+    """The column to take unasked. A training score is never taken beside a held-out one."""
+    held_out = [name for name in names if measures(name) and set(words(name)) & set(_HELD_OUT)]
+    if exact := [name for name in names if fold(name) == "quality"]:
+        return exact[0]
+    found = [name for name in names if fold(name) in _USUAL]
+    if not set(found) & set(held_out):
+        found += held_out
+    if len(found := found or [name for name in names if measures(name)]) > 1:
+        raise InputError(
+            f"{source}: the columns {listed(found)} could each be the quality. Name the right one with "
+            "--quality-column."
+        )
+    return found[0] if found else None

@@ -1,0 +1,1 @@
+"""Prune a search, in which only the best run counts."""
