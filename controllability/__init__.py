@@ -1,19 +1,6 @@
 """Actor and spectator learners, which infer whether actions matter. The public names are those in `__all__`."""
 
-from controllability.frames import compare, fit, simulate, trace
-from controllability.model.information import mutual_information, transfer_entropy
-from controllability.model.learners import Learner
-from controllability.model.simulation import Population
-from controllability.model.task import Task
+import lazy_loader
 
-__all__ = [
-    "Learner",
-    "Population",
-    "Task",
-    "compare",
-    "fit",
-    "mutual_information",
-    "simulate",
-    "trace",
-    "transfer_entropy",
-]
+# The names are in __init__.pyi. Each is imported when it is first used, so that a short command starts quickly.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

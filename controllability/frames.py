@@ -28,7 +28,7 @@ def simulate(
     population: Population | None = None,
     seed: int = 1,
 ) -> "pd.DataFrame":
-    """The same trials as the command gives."""
+    """Simulate participants, as a frame. The same trials as the command gives."""
     if participants < 1:
         raise InputError("Simulate at least one participant.")
     (learner,), task, population = learners_of([model]), task or Task(), population or Population()
@@ -46,7 +46,7 @@ def fit(
     seed: int = 1,
     thorough: bool = False,
 ) -> "pd.DataFrame":
-    """The `fits` table. `attrs["notes"]` says how the trials were read."""
+    """Fit the learners to each participant. The `fits` table. `attrs["notes"]` says how the trials were read."""
     learners, notes = learners_of(models), list[str]()
     people = read_trials(trials, notes, states=states, rule_knowledge=rule_knowledge)[0]
     rows = [row for person in people for row in fit_person(person, learners, rule_knowledge, seed, thorough)]

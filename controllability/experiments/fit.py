@@ -1,7 +1,7 @@
 """`controllability fit`: fit the learners to each participant, and compare them across people."""
 
 from collections.abc import Iterator, Sequence
-from typing import Self
+from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
@@ -11,6 +11,7 @@ from controllability.experiments.fit_report import FitReport
 from controllability.experiments.parameters import (
     FITTED_TRIALS_A_SECOND,
     RULE_KNOWLEDGE,
+    WITH_OMEGA,
     Model,
     Models,
     TrialsParameters,
@@ -19,7 +20,7 @@ from controllability.experiments.parameters import (
 from controllability.files.trials import read_trials
 from controllability.model.learners import LEARNERS, learners_of
 from controllability.model.trials import Trials
-from workbench import Context, Experiment, Result, Submission, Values, Work
+from workbench import ColumnName, Context, Experiment, NextStep, Result, Submission, Values, Work
 from workbench.inference import THOROUGH_COST, read_groups
 
 
@@ -29,8 +30,8 @@ class FitParameters(TrialsParameters):
     model: Model | None = Field(
         None, description="The learner behind the charts and tests. By default, the most frequent that has an ω"
     )
-    group: str | None = Field(None, description="A column that puts participants in groups")
-    covariate: list[str] = Field([], description="Columns with a number for each participant")
+    group: Annotated[str | None, ColumnName()] = Field(None, description="A column that puts participants in groups")
+    covariate: Annotated[list[str], ColumnName()] = Field([], description="Columns with a number for each participant")
     drop_chance: bool = Field(False, description="Leave those who answer at chance out of the group's results")
     thorough: bool = Field(False, description="Sample by sequential Monte Carlo, which finds thin modes but is slow")
 
@@ -83,3 +84,14 @@ class FitExperiment(Experiment[FitParameters]):
         fits = [piece["fits"] for piece in pieces]
         report = FitReport(list(Trials(**inputs["trials"])), fits, params.model, params.drop_chance, params.thorough)
         return report.result(inputs["charted"], **inputs["design"])
+
+    def next_steps(self, params: FitParameters, summary: Values) -> Sequence[NextStep]:
+        best, fits = summary["best_model"], {"fits": "fits"}
+        steps = [NextStep(f"Trace {best}", "controllability.trace", {"models": [best]}, fits, carries="all")]
+        # The maps need both errors and Ω's.
+        if model := next(
+            (own for own in (best, "omega", *params.models) if own in params.models and own in WITH_OMEGA), None
+        ):
+            label = f"Find {model}'s signals in brain scans"
+            steps.append(NextStep(label, "controllability.brain", {"model": model}, fits, asks=True, carries="all"))
+        return steps

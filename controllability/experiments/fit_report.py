@@ -68,9 +68,9 @@ class FitReport(Effects):
         self._add_tests(groups, group[self.kept], {name: values[self.kept] for name, values in covariates.items()})
         summary = {"participants": len(self.kept), "at_chance": self.guessing.sum()}
         summary |= comparison_summary(self.comparison) | {"analysed_model": self.model}
-        return Result(
-            self._headline(summary), summary=summary, tables=self.tables, charts=self.charts, notes=self.notes
-        )
+        headline = comparison_headline(self.comparison, len(self.kept))
+        notes = [*self._on_sampled_evidence(summary), *self.notes]
+        return Result(headline, summary=summary, tables=self.tables, charts=self.charts, notes=notes)
 
     def _column(self, name: str) -> Floats:
         return np.array([[row[name] for row in self.fits[at]] for at in self.kept], float)
@@ -85,15 +85,12 @@ class FitReport(Effects):
         felt = np.clip(mean_interval(self._column("felt_control_accuracy")), 0, 1)
         return table | bounded("felt_control_accuracy", *felt)
 
-    def _headline(self, summary: Row) -> str:
-        text, other = (
-            comparison_headline(self.comparison, len(self.kept)),
-            self.comparison["protected_exceedance_sampled"],
-        )
+    def _on_sampled_evidence(self, summary: Row) -> list[str]:
+        other = self.comparison["protected_exceedance_sampled"]
         leader, is_clear = self.models[other.argmax()], summary["protected_exceedance"] >= CLEAR_LEAD
         if len(self.models) > 1 and (leader != summary["best_model"] or (other.max() >= CLEAR_LEAD) != is_clear):
-            text += f" With sampled evidence in place of Laplace's, {leader} has {other.max():.2f}."
-        return text
+            return [f"Warning: with sampled evidence in place of Laplace's, {leader} leads, at {other.max():.2f}."]
+        return []
 
     def _name(self, flags: Any) -> str:
         names = [person.participants[0] for person, flag in zip(self.people, flags, strict=True) if flag]

@@ -23,6 +23,7 @@ else:
     Arbitrating = Literal[tuple(name for name, learner in LEARNERS.items() if learner.arbitrates)]
 
 Models = Annotated[list[Model], AfterValidator(lambda names: [learner.name for learner in learners_of(names)])]
+WITH_OMEGA = ("omega", "omega-pooled")
 RULE_KNOWLEDGE = "Learners know the four rules, and start each run afresh"
 FITTED_TRIALS_A_SECOND = 6_000  # for one model, with its intervals
 

@@ -16,7 +16,7 @@ from controllability.model.simulation import PAIR_TRIALS, play, trials_of
 from controllability.model.task import CONTROLLABLE, RULES, Floats
 from controllability.model.traces import trace_of
 from controllability.model.trials import Trials
-from workbench import Axis, Chart, Context, Experiment, Line, Result, Table, Values, Work, counted
+from workbench import Axis, Chart, Context, Experiment, Line, NextStep, Result, Table, Values, Work, counted
 from workbench.intervals import bounded, mean_interval
 
 _CHUNK = 200
@@ -93,6 +93,10 @@ class SimulateExperiment(Experiment[SimulateParameters]):
             ],
             notes=["A rule changes once accuracy is high, which inflates accuracy just before a reversal."],
         )
+
+    def next_steps(self, params: SimulateParameters, summary: Values) -> Sequence[NextStep]:
+        trials = {"file": "trials"}
+        return [NextStep("Fit these trials", "controllability.fit", tables=trials, carries=["rule_knowledge"])]
 
 
 def _by_rule(person: Trials) -> Floats:

@@ -7,7 +7,7 @@ import numpy as np
 
 from controllability.model.task import LIKELY, Codes, Flags
 from workbench import Data, InputError
-from workbench.reading import canonical, coded, listed, number_of, quoted
+from workbench.reading import canonical, coded, listed, number_of, offer, quoted
 
 MISSED = ("none", "miss", "missed", "timeout", "noresponse", "-")
 _STATES = ("state", "next_state", "prediction")
@@ -29,6 +29,7 @@ def read_moves(
     data: Data, predicting: Flags, rule: Codes, order: Sequence[str], rule_knowledge: bool
 ) -> tuple[Codes, Codes, Codes, Codes]:
     """The state, action, next state and prediction, from 0."""
+    offer("states", coded(data, "state")[1] if "state" in data else ())
     wanted = [canonical(name) for name in order]
     if order and not len(wanted) == len(set(wanted)) == 3:
         raise InputError("--states needs three different names: those of states 1, 2 and 3.")

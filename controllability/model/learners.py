@@ -13,7 +13,9 @@ Signal = Callable[[float, Row, Row, Row], float]
 
 @dataclass(frozen=True)
 class Learner:
-    """`signal(omega, spectator, actor, other)` is the evidence of control, from -1 to 1. numba compiles it.
+    """A rule for inferring control.
+
+    `signal(omega, spectator, actor, other)` is the evidence of control, from -1 to 1. numba compiles it.
 
     It is given Ω, and three rows of P(next state): the spectator's, the actor's, and the actor's for the other action.
     Without a signal, the learner is the "spectator" or the "actor" alone.

@@ -11,15 +11,13 @@ from controllability.model.learners import Learner
 from controllability.model.parameters import PARAMETERS, PRIORS, free_in
 from controllability.model.task import (
     EXPLORATIONS,
-    FEWEST_PAIRS,
     LIKELY,
-    MOST_PAIRS,
     OFFERED,
     RULES,
     Codes,
     Floats,
     Task,
-    fewest_right,
+    needed_right,
 )
 from controllability.model.traces import trace_of
 from controllability.model.trials import Trials
@@ -81,14 +79,11 @@ def play(
     """A row for each trial, for `trials_of`."""
     from controllability.kernel import playing
 
-    needed = np.full(task.pairs + 1, 2 * task.pairs + 1)
-    for pairs in range(FEWEST_PAIRS, min(MOST_PAIRS, task.pairs) + 1) if len(task.rules) > 1 else ():
-        needed[pairs] = fewest_right(2 * pairs) if pairs < MOST_PAIRS else 0
     rules = np.array([RULES.index(name) for name in task.rules])
     settings = (int(task.runs), float(task.noise), bool(task.feedback), float(task.exploration))
     luck = (schedule_of(task, rng) if schedule is None else schedule, rng.random((task.pairs, PAIR_TRIALS)))
     out, model = np.full((task.pairs, PAIR_TRIALS, 7), -1, np.int16), compiled(learner, not np.isnan(values[-1]))
-    playing.play(*model, values, (LIKELY, OFFERED, rules, needed, *settings), *luck, out)
+    playing.play(*model, values, (LIKELY, OFFERED, rules, needed_right(task), *settings), *luck, out)
     if out[-1, -1, playing.PREDICTION] < 0:
         raise undefined(learner)
     return out.reshape(-1, 7)

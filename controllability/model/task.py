@@ -26,6 +26,8 @@ FEWEST_PAIRS, MOST_PAIRS = 4, 8  # under one rule
 
 @dataclass(frozen=True, kw_only=True)
 class Task:
+    """The design of the explore-and-predict task."""
+
     pairs: int = 60  # of predictions, over all runs
     runs: int = 4
     rules: tuple[str, ...] = RULES
@@ -51,6 +53,14 @@ def above_chance(right: int, answers: int) -> bool:
 @cache
 def fewest_right(answers: int) -> int:
     return next(right for right in range(answers + 1) if above_chance(right, answers))
+
+
+def needed_right(task: Task) -> Codes:
+    """By the number of pairs under a rule, the right answers that end it."""
+    needed = np.full(task.pairs + 1, 2 * task.pairs + 1)
+    for pairs in range(FEWEST_PAIRS, min(MOST_PAIRS, task.pairs) + 1) if len(task.rules) > 1 else ():
+        needed[pairs] = fewest_right(2 * pairs) if pairs < MOST_PAIRS else 0
+    return needed
 
 
 def transitions(rule: str, noise: float) -> Floats:

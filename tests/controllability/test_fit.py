@@ -123,6 +123,7 @@ def test_recovery_tells_strong_parameters_from_weak(cli):
 
 
 @pytest.mark.slow
+@pytest.mark.thorough
 def test_the_stress_test_fires_at_its_level_with_no_effect_and_more_with_one(cli):
     short = ("controllability", "stress", "--pairs", 24, "--sizes", "5,15")
     for row in cli.json(*short, "--shift", 0, "--studies", 40)["tables"]["power"]:

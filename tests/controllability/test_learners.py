@@ -63,6 +63,7 @@ def test_extreme_parameters_give_finite_likelihoods(simulated, model, knowing):
         assert np.isfinite(trace_of(LEARNERS[model], own, people_of(simulated)[0]).log_likelihood)
 
 
+@pytest.mark.slow
 def test_a_seventh_learner_is_simulated_fitted_and_traced():
     def contrast(omega, spectator, actor, other):
         return max(actor) - max(spectator)

@@ -71,7 +71,9 @@ def test_simulated_answers_follow_the_likelihood(model):
 
 
 def test_the_command_and_python_agree_and_its_trials_can_be_fitted(cli, tmp_path):
-    run = cli.json("controllability", "simulate", "--participants", 3, "--seed", 5, "--out", tmp_path)
+    run = cli.json(
+        "controllability", "simulate", "--participants", 3, "--seed", 5, "--out", tmp_path, "--out-tables-only"
+    )
     trials = pd.DataFrame(run["tables"]["trials"])
     assert list(trials.prediction.dropna()) == list(
         controllability.simulate(participants=3, seed=5).prediction.dropna()

@@ -1,0 +1,1 @@
+"""Where the brain tracks controllability. These modules import nilearn, which is optional, only when called."""
