@@ -22,7 +22,7 @@ _FOLDS = 20
 
 @dataclass(frozen=True, eq=False)
 class TotalsCalibration:
-    """Made by `calibrate`, from total times. Pass it to `forecast`."""
+    """The spread of people's total times. Made by `calibrate`, from total times. Pass it to `forecast`."""
 
     _seconds: Floats
 
@@ -67,7 +67,7 @@ class TotalsCalibration:
 
 
 class TotalsFit(Outcome):
-    """Made by `calibrate`, from total times."""
+    """A time limit, and its calibration. Made by `calibrate`, from total times."""
 
     calibration: TotalsCalibration
 

@@ -2,6 +2,7 @@ from gima.experiments.calibrate import CalibrateExperiment
 from gima.experiments.exam import ExamExperiment
 from gima.experiments.forecast import ForecastExperiment
 from gima.experiments.replicate import ReplicateExperiment
+from gima.experiments.sitting import ExamTask
 from workbench import Family
 
 family = Family(
@@ -9,4 +10,5 @@ family = Family(
     "Simulate, cycle by cycle, the internal decisions of someone taking an exam.",
     [ExamExperiment(), ReplicateExperiment(), ForecastExperiment(), CalibrateExperiment()],
     title="The GIMA exam simulator",
+    tasks=[ExamTask()],
 )

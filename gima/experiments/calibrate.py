@@ -1,5 +1,6 @@
 """`gima calibrate`: fit a model to measured response times, or the simulator to the paper's tables."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Annotated, Any, Literal, Self
 
@@ -34,6 +35,7 @@ from workbench import (
     InputFile,
     Name,
     NextRound,
+    NextStep,
     Parameters,
     Result,
     Submission,
@@ -178,7 +180,8 @@ class CalibrateExperiment(Experiment[CalibrateParameters]):
     def estimate(self, params: CalibrateParameters, inputs: Values) -> Work | None:
         if "responses" in inputs:
             return Work(len(inputs["responses"]["item"]), "times", _TIMES_PER_SECOND)
-        return work_of(search.estimated_cycles) if (search := _search(params, inputs, seed=0)) else None
+        search = _search(params, inputs, seed=0)
+        return work_of(search.estimated_cycles, 1 if params.paper else Search.ROUNDS) if search else None
 
     def load(self) -> None:
         load_kernels()
@@ -240,3 +243,15 @@ class CalibrateExperiment(Experiment[CalibrateParameters]):
             values, data = {"model": model, "parameters": list(rows)}, pack(result.state, compress=True)
         models.Calibration.save_if_unchanged(owner, name, seen, description=about, values=values, data=data)
         return [f"Saved the calibration. Use it with --calibration {name}."]
+
+    def next_steps(self, params: CalibrateParameters, summary: Values) -> Sequence[NextStep]:
+        if not (name := params.save):
+            stem = re.sub(r"[^\w-]+", "-", (params.file or "example").rsplit(".", 1)[0]).strip("-")[:60] or "pilot"
+            values = {"save": "from-paper" if params.paper else stem}
+            return [NextStep(f"Save it as '{values['save']}', to use it", self.name, values, carries="all")]
+        if params.paper:
+            return [NextStep(f"Judge the paper's claims with '{name}'", "gima.replicate", {"influence": name})]
+        steps = [NextStep(f"Forecast a time limit with '{name}'", "gima.forecast", {"calibration": name}, carries=())]
+        if "trials" in summary:  # totals alone give no clock for each item
+            steps.append(NextStep("Simulate the exam with it", "gima.exam", {"calibration": name}, carries=()))
+        return steps

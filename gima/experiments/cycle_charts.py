@@ -43,7 +43,7 @@ def times_charts(fit: TimesFit) -> Iterator[Figure]:
     )
     rank = np.arange(1, len(order) + 1)
     layers = [
-        Scatter("Measured", rank, total, colour=1),
+        Scatter("Measured", rank, total, colour=2),
         Line(GIMA, rank, mean, colour=0),
         Band(GIMA, rank, low, high, colour=0),
     ]
@@ -58,7 +58,7 @@ def times_charts(fit: TimesFit) -> Iterator[Figure]:
             Scatter("Estimate", [best[first]], [best[second]], colour=1),
             Scatter("Values that fit", fit._draws[first], fit._draws[second], colour=0),
         ]
-        title = f"{first} against {second}"
+        title = f"{_AXES[first].label} against {_AXES[second].label.lower()}"
         caption = f"Rank correlation {row['correlation']:+.2f}. Along a ridge, one can stand in for the other."
         section = "What these times cannot tell apart"
         yield Chart(f"trade_off_{number}", title, _AXES[first], _AXES[second], layers, caption=caption, section=section)

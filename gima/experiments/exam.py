@@ -32,7 +32,20 @@ from gima.simulation.sample import MAX_ACTIONS
 from gima.simulation.study import Study
 from gima.simulation.sums import fold
 from gima.simulation.trends import mean_from_sums
-from workbench import Context, Experiment, InputError, Name, Result, Submission, Unit, Values, Widget, Work, counted
+from workbench import (
+    Context,
+    Experiment,
+    InputError,
+    Name,
+    NextStep,
+    Result,
+    Submission,
+    Unit,
+    Values,
+    Widget,
+    Work,
+    counted,
+)
 
 DEFAULT_SUBJECTS = 3
 _NAMES = Widget(group="Named subjects, and saving under a name")
@@ -126,6 +139,12 @@ class ExamExperiment(Experiment[ExamParameters]):
     def estimate(self, params: ExamParameters, inputs: Values) -> Work:
         return work_of(_plan(params, inputs, seed=0).estimated_cycles)
 
+    def continues(self, params: ExamParameters) -> Sequence[str]:
+        return [f"gima.subject/{name}" for name in params.subject]
+
+    def catch_up(self, submission: Submission[ExamParameters], inputs: Values) -> Values:
+        return {**inputs, "subjects": stored.resolve_subjects(submission, simulator_of(inputs))}
+
     def load(self) -> None:
         load_kernel()
 
@@ -156,6 +175,10 @@ class ExamExperiment(Experiment[ExamParameters]):
     def commit(self, context: Context[ExamParameters], result: Result, owner: Any) -> Sequence[str]:
         return stored.commit(context, result.state, owner)
 
+    def next_steps(self, params: ExamParameters, summary: Values) -> Sequence[NextStep]:
+        shared = [name for name in ExamParameters.model_fields if name not in ("subjects", "cycle_ms")]
+        return [NextStep("Forecast a time limit for this exam", "gima.forecast", carries=shared)]
+
 
 def _headline(study: Study) -> str:
     plan, summary, means = study._plan, study.summary, study._tables["rounds"].columns["mean_cycles"]
@@ -180,6 +203,7 @@ def _headline(study: Study) -> str:
 
 def _notes(study: Study, inputs: Values) -> Iterator[str]:
     plan, sample = study._plan, study._sample
+    yield from stored.subject_notes(inputs["subjects"])
     if len(sample.subjects) < plan.subjects:
         yield (
             f"Means, intervals and regressions cover all {plan.subjects:,} subjects. Single trials and "

@@ -60,7 +60,7 @@ def _durations(study: Study) -> Iterator[Figure]:
         section=_DURATIONS,
     )
     bars = [
-        Bars(name.capitalize(), rounds, *(columns[f"{name}_ms{end}"] for end in ENDS))
+        Bars(f"{name.capitalize()} trials", rounds, *(columns[f"{name}_ms{end}"] for end in ENDS))
         for name in ("shortest", "longest")
     ]
     yield Chart(

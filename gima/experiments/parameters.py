@@ -134,8 +134,8 @@ def note_symbols(submission: Submission[Any], influence: Influence) -> None:
         submission.notes.append("--symbols had no effect, since these matrices are all numbers.")
 
 
-def work_of(cycles: float) -> Work:
-    return Work(cycles, "cycles", _CYCLES_PER_SECOND)
+def work_of(cycles: float, rounds: int = 1) -> Work:
+    return Work(cycles, "cycles", _CYCLES_PER_SECOND, rounds)
 
 
 @cache

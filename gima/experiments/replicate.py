@@ -93,6 +93,7 @@ def _notes(replication: Replication) -> list[str]:
     summary = replication.summary
     either = replication._sums.tally.round_means("first_regulation")[0] * CYCLE_MS
     return [
+        *replication.notes,
         "Every simulated figure is conditional on the influence matrices, which the paper does not print. "
         "For a set that was fitted to these same statistics, agreement with them is no independent test.",
         f"The paper states a slope of {published.STATED_SLOPE_MS} ms. Its 60 printed trials give "

@@ -1,6 +1,6 @@
 """Stored subjects, and saving under a name."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -19,22 +19,25 @@ def resolve_subjects(submission: Submission[Any], simulator: Simulator) -> list[
     for name in submission.params.subject:
         row = Subject.find(submission.owner, name)
         start, kept = None, {}
-        if row is None or submission.params.reset or not row.rounds_taken:
-            submission.notes.append(f"Subject '{name}' {'was reset' if row else 'is new'}, and starts at 0.5.")
-        elif row.actions != list(simulator.architecture.labels) or (row.matrices.keys() ^ fresh.keys()) - {
-            READ_OPTIONS
-        }:
-            raise InputError(f"--subject: '{name}' learned with other goals or internal actions. Give --reset.")
-        else:
+        if row and row.rounds_taken and not submission.params.reset:
+            other_goals = (row.matrices.keys() ^ fresh.keys()) - {READ_OPTIONS}
+            if other_goals or row.actions != list(simulator.architecture.labels):
+                raise InputError(f"--subject: '{name}' learned with other goals or internal actions. Give --reset.")
             kept = row.matrices  # an exam with no options leaves what was learned about reading them
             matrices = np.array([kept.get(goal, unlearned) for goal, unlearned in fresh.items()])
             start = vars(Learning(matrices, row.last_action, row.rounds_taken))
-            submission.notes.append(
-                f"Subject '{name}' carries on after {counted(row.rounds_taken, 'round')}. "
-                "This run's rounds count from 1 again."
-            )
         resolved.append({"name": name, "revision": str(row.revision) if row else None, "start": start, "kept": kept})
     return resolved
+
+
+def subject_notes(subjects: Sequence[Values]) -> Iterator[str]:
+    """Not made at submission, since a run that waits for its turn starts from later learning."""
+    for named in subjects:
+        if named["start"]:
+            rounds = counted(named["start"]["rounds_taken"], "round")
+            yield f"Subject '{named['name']}' carries on after {rounds}. This run's rounds count from 1 again."
+        else:
+            yield f"Subject '{named['name']}' {'was reset' if named['revision'] else 'is new'}, and starts at 0.5."
 
 
 def resolve_saves(submission: Submission[Any], **models: type[Named]) -> Values:

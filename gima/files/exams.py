@@ -59,7 +59,10 @@ def read_exam(
     notes: list[str] | None = None,
     **reading: Any,
 ) -> QuestionPaper:
-    """From typed lines, a table, Word, GIFT, Moodle XML or QTI. With `codes`, items' codes may stand for their text."""
+    """Read an exam's questions, keys and codes.
+
+    From typed lines, a table, Word, GIFT, Moodle XML or QTI. With `codes`, items' codes may stand for their text.
+    """
     source = InputFile.from_path(source) if isinstance(source, str | os.PathLike) else source
     if isinstance(source, InputFile) and reading.get("encoding"):
         source = InputFile(source.name, source.content, reading["encoding"])

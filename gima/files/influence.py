@@ -32,7 +32,10 @@ def read_influence(
     notes: list[str] | None = None,
     **reading: Any,
 ) -> Influence:
-    """A goal's row with `all` under `from`, or with no such column, fills the rows that it does not list."""
+    """Read MDP-I matrices from a file.
+
+    A goal's row with `all` under `from`, or with no such column, fills the rows that it does not list.
+    """
     labels = architecture.labels
     columns = [_GOAL, _FROM, *_action_columns(architecture)]
     layout = f"It needs the columns goal, from, {', '.join(labels)}."
@@ -61,7 +64,10 @@ def read_goals(
     notes: list[str] | None = None,
     **reading: Any,
 ) -> Simulator:
-    """As `read_influence`, with `targets` and `count` columns. The IAs that have columns are the architecture."""
+    """Read a simulator from a file.
+
+    As `read_influence`, with `targets` and `count` columns. The IAs that have columns are the architecture.
+    """
     columns = [_GOAL, _FROM, _TARGETS, _COUNT]
     others = read_table(source, columns, **reading).unused
     names = [name for name in others if _is_action(name)]

@@ -52,7 +52,7 @@ def with_measured(totals: Floats, models: list[Finishing], share: float, limit_s
 
 
 class Forecast(Outcome):
-    """Made by `forecast`."""
+    """Finishing times, and the limit that they suggest. Made by `forecast`."""
 
     _finishing: list[Finishing]  # the first leads
     _limit_s: float | None

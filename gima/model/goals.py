@@ -20,7 +20,10 @@ Count = int | Literal["words", "options"]
 
 @dataclass(frozen=True)
 class Goal:
-    """A target is an IA, or a type of IA in either mode. `count` is a number, "words" or "options"."""
+    """A stage of a trial, which ends after `count` of its targets.
+
+    A target is an IA, or a type of IA in either mode. `count` is a number, "words" or "options".
+    """
 
     name: str
     targets: tuple[str, ...]

@@ -11,7 +11,10 @@ from workbench import InputError
 
 @dataclass(frozen=True)
 class QuestionPaper:
-    """A key lists the right answers: options by their text, "true" or "false", or what may be typed."""
+    """An exam's statements, with their keys and codes.
+
+    A key lists the right answers: options by their text, "true" or "false", or what may be typed.
+    """
 
     statements: Sequence[Item]
     keys: Sequence[Sequence[str]] = ()  # one for each statement, and empty where it is not known

@@ -61,7 +61,10 @@ class Batch:
 
 @dataclass(frozen=True, kw_only=True)
 class Simulator:
-    """The defaults are the paper's set-up, with the refitted influence matrices."""
+    """An architecture with its goals, influence and learning rate.
+
+    The defaults are the paper's set-up, with the refitted influence matrices.
+    """
 
     architecture: Architecture = EXAM_ARCHITECTURE
     goals: Sequence[Goal] = field(default_factory=exam_goals)

@@ -1,6 +1,6 @@
 """The paper's claims about change over rounds, and the verdict that a simulation gives on each."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -82,7 +82,7 @@ def judge(claim: Claim, tally: Tally) -> Finding:
 
 
 def headline(findings: Mapping[str, Finding], summary: Mapping[str, Any]) -> str:
-    main, either = findings["first_reg_e"], findings["first_regulation"]
+    main = findings["first_reg_e"]
     low, high = main.simulated.interval
     opening = {
         "holds": "holds for regulation-E",
@@ -90,14 +90,19 @@ def headline(findings: Mapping[str, Finding], summary: Mapping[str, Any]) -> str
         "does not hold": "does not hold for regulation-E",
         "undecided": "is undecided for regulation-E, and needs more --studies",
     }[main.verdict]
-    sentences = [
-        f"With these matrices, the paper's hypothesis that metacognitive experiences come later as the exam "
-        f"goes on {opening}: over {summary['subjects']:,} subjects the first one moves by "
-        f"{main.simulated.slope:+.1f} ms per round (95% interval {low:+.1f} to {high:+.1f}).",
-        f"The paper's own trials give {summary['published_slope_ms']:.1f} ms, but with "
-        f"p = {summary['published_slope_p']:.2f}, and {summary['share_reaching_published']:.0%} of simulated "
-        "studies of its size reach that.",
-    ]
+    return (
+        f"The paper's hypothesis that metacognitive experiences come later {opening}: the first one moves by "
+        f"{main.simulated.slope:+.1f} ms per round (95% interval {low:+.1f} to {high:+.1f}). The paper's own trials "
+        f"give {summary['published_slope_ms']:.1f} ms, but with p = {summary['published_slope_p']:.2f}."
+    )
+
+
+def notes(findings: Mapping[str, Finding], summary: Mapping[str, Any]) -> Iterator[str]:
+    yield (
+        f"That is with these matrices, over {summary['subjects']:,} subjects. "
+        f"{summary['share_reaching_published']:.0%} of simulated studies of the paper's size reach its slope."
+    )
+    main, either = findings["first_reg_e"], findings["first_regulation"]
     others = [either, *(finding for finding in findings.values() if finding not in (main, either))]
     leads = {
         "holds": "What holds",
@@ -107,8 +112,5 @@ def headline(findings: Mapping[str, Finding], summary: Mapping[str, Any]) -> str
     }
     for outcome, lead in leads.items():
         if listed := [str(finding) for finding in others if finding.verdict == outcome]:
-            sentences.append(f"{lead}: {'; '.join(listed)}.")
-    sentences.append(
-        f"The simulator is within 2 SD of {summary['within_2_sd']} of the {len(STATISTICS)} published statistics."
-    )
-    return " ".join(sentences)
+            yield f"{lead}: {'; '.join(listed)}."
+    yield f"The simulator is within 2 SD of {summary['within_2_sd']} of the {len(STATISTICS)} published statistics."

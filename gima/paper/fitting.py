@@ -106,7 +106,7 @@ class PaperSearch:
 
 
 class PaperFit(Outcome):
-    """Made by `calibrate_to_paper`."""
+    """Influence that was fitted to the paper's tables. Made by `calibrate_to_paper`."""
 
     def __init__(self, pieces: Iterable[Values]) -> None:
         self._pieces = list(pieces)
@@ -141,20 +141,21 @@ class PaperFit(Outcome):
         )
         if count == 1:
             return f"{fit} To see whether sets that fit as well share its verdicts, ask for more --sets."
-        sentences = [fit, f"Of {summary['sets']} sets, {count} fit about equally well."]
-        for key in _HYPOTHESIS:
-            verdicts = Counter(row[key] for row in self._equal)
-            holds = {0: "none", count: "all"}.get(verdicts["holds"], verdicts["holds"])
-            undecided = f", and is undecided in {verdicts['undecided']}" if verdicts["undecided"] else ""
-            sentences.append(
-                f"That {CLAIMS[key].text} holds in {holds} of them{undecided} (slopes from "
-                f"{summary[f'{key}_slope_ms_least']:+.1f} to {summary[f'{key}_slope_ms_most']:+.1f} ms per round)."
-            )
-        return " ".join(sentences)
+        return f"{fit} Of {summary['sets']} sets, {count} fit about equally well: {self._agreement(_HYPOTHESIS[0])}"
+
+    def _agreement(self, key: str) -> str:
+        summary, verdicts = self.summary, Counter(row[key] for row in self._equal)
+        holds = {0: "none", len(self._equal): "all"}.get(verdicts["holds"], verdicts["holds"])
+        undecided = f", and is undecided in {verdicts['undecided']}" if verdicts["undecided"] else ""
+        return (
+            f"that {CLAIMS[key].text} holds in {holds} of them{undecided} (slopes from "
+            f"{summary[f'{key}_slope_ms_least']:+.1f} to {summary[f'{key}_slope_ms_most']:+.1f} ms per round)."
+        )
 
     @property
     def notes(self) -> list[str]:
         return [
+            *(f"Among those sets, {self._agreement(key)}" for key in _HYPOTHESIS[1:] if self._equal[1:]),
             f"{len(FREE)} values are fitted, in a pattern of rows that was itself chosen to fit these statistics. "
             "Agreement with them is therefore a measure of fit, and no test of the model.",
             f"Each later set adds noise with an SD of {JITTER} to every cell but the paper's stated one, and is then "

@@ -12,7 +12,7 @@ from gima.model.influence import REFITTED, Influence
 from gima.model.simulator import PROBABILITY_ADDITION, Batch, Simulator
 from gima.model.statements import PAPER_STATEMENTS, count_words
 from gima.paper import published
-from gima.paper.claims import CLAIMS, Finding, headline, judge
+from gima.paper.claims import CLAIMS, Finding, headline, judge, notes
 from gima.results import Outcome
 from gima.simulation.plan import Plan
 from gima.simulation.sums import Tally, with_squares
@@ -88,7 +88,7 @@ def sum_studies(plan: Plan, subjects: range, progress: Callable[[float], None] =
 
 
 class Replication(Outcome):
-    """Made by `replicate`."""
+    """The paper's statistics and claims, beside the simulator's. Made by `replicate`."""
 
     def __init__(self, parts: Iterable[StudySums]) -> None:
         self._sums = reduce(add, parts)
@@ -100,6 +100,10 @@ class Replication(Outcome):
     @property
     def headline(self) -> str:
         return headline(self._findings, self.summary)
+
+    @property
+    def notes(self) -> list[str]:
+        return list(notes(self._findings, self.summary))
 
     @cached_property
     def summary(self) -> dict[str, Any]:

@@ -23,7 +23,7 @@ from workbench.compute import map_in_order
 
 @dataclass(frozen=True, eq=False)
 class Study(Outcome):
-    """Made by `simulate`. Subjects count from 1."""
+    """A simulated exam's results. Made by `simulate`. Subjects count from 1."""
 
     _plan: Plan
     _tally: Tally

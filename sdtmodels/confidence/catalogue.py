@@ -175,7 +175,10 @@ def original(name: str) -> str:
 
 
 def rating_chances(model: str, d: ArrayLike, c: float, thresholds: ArrayLike, **own: float) -> Floats:
-    """[level, stimulus, 2K], for each level's d. Each answer has K - 1 rising thresholds, turned toward it."""
+    """A model's chance of each rating.
+
+    [level, stimulus, 2K], for each level's d. Each answer has K - 1 rising thresholds, turned toward it.
+    """
     if model not in CATALOGUE or set(own) != set(CATALOGUE[model].own):
         wanted = "; ".join(f"{name}: {', '.join(known.own) or 'none'}" for name, known in CATALOGUE.items())
         raise InputError(f"Give one of these models, with its own parameters. {wanted}.")

@@ -19,7 +19,10 @@ _BATCH = 100  # points, since `logn` has 121 values for each chance
 
 @dataclass(frozen=True, eq=False)
 class Fit:
-    """Made by `fit`. The likelihood is of the padded counts, without the multinomial constant."""
+    """One model's estimates for one person.
+
+    Made by `fit`. The likelihood is of the padded counts, without the multinomial constant.
+    """
 
     d: Floats  # of each level
     c: float

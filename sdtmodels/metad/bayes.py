@@ -37,6 +37,8 @@ def unsettled(rows: Sequence[Values]) -> list[str]:
 
 @dataclass(frozen=True, eq=False)
 class Posterior:
+    """What `sample` gives: the draws, their summary, and the parameters whose chains have not settled."""
+
     draws: dict[str, Floats]  # [chain, draw], by parameter
     summary: dict[str, Values]  # mean, sd, low, high, ess and r_hat, by parameter
     unsettled: list[str]  # those with an R-hat over 1.01, or under 400 effective draws
@@ -56,7 +58,9 @@ def sample(
     seed: int = 1,
     threads: int | None = None,
 ) -> Posterior:
-    """The one-person model for a [2, 2K] table, or the group model for [table, 2, 2K].
+    """Draw from the posterior of meta-d′.
+
+    The one-person model for a [2, 2K] table, or the group model for [table, 2, 2K].
 
     `covariates`, `conditions` and `person` have a value for each table. Covariates are used as given. Conditions are
     factors, as with `--by`. With `own_effects`, each person has their own effect of whatever varies within people.

@@ -16,7 +16,10 @@ _ANSWERS = {None: 0b11, "S1": 0b01, "S2": 0b10}
 
 @dataclass(frozen=True)
 class MetaD:
-    """Numbers from `fit`, or arrays from `fit_batch`. What cannot be estimated is NaN, and `problem` says why."""
+    """A fit of meta-d′.
+
+    Numbers from `fit`, or arrays from `fit_batch`. What cannot be estimated is NaN, and `problem` says why.
+    """
 
     d_prime: Any
     d_prime_low: Any

@@ -11,7 +11,10 @@ RATIOS = ("auroc2", "gamma", "phi", "confidence_difference")
 
 
 def correctness_measures(counts: ArrayLike) -> dict[str, Floats]:
-    """From counts as [..., (wrong, right), rating from lowest]. What they leave undefined is NaN."""
+    """The measures that need no stimulus.
+
+    From counts as [..., (wrong, right), rating from lowest]. What they leave undefined is NaN.
+    """
     from scipy.special import entr
 
     table = np.asarray(counts, float)

@@ -11,7 +11,9 @@ _DRAWS = 2_000
 
 
 def meta_d_of_correctness(counts: ArrayLike, *, bayes: bool = False) -> Floats:
-    """[table, (estimate, low, high)] from counts as [table, (wrong, right), rating from lowest].
+    """Meta-d′ from correctness and confidence alone.
+
+    [table, (estimate, low, high)] from counts as [table, (wrong, right), rating from lowest].
 
     Half of the trials go to each of two mirrored stimuli, so c is 0, and accuracy plays no part even below 50%.
     There is no M-ratio, since d′ would mean nothing. What cannot be estimated is NaN.

@@ -35,7 +35,7 @@ def _share(part: Floats, whole: Floats) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Curves:
-    """Proportions by stimulus. One with no trials behind it is NaN."""
+    """How often each response is given. Proportions by stimulus. One with no trials behind it is NaN."""
 
     task: Task
     low: Floats
@@ -78,13 +78,17 @@ def exact_probabilities(task: Task, observer: Observer) -> Floats:
 
 
 def exact_curves(task: Task, observer: Observer) -> Curves:
+    """An observer's proportions of each response, with no sampling."""
     return Curves.from_counts(task, exact_probabilities(task, observer))
 
 
 def simulate_counts(
     task: Task, observer: Observer, trials: int, seed: int = 1, progress: Callable[[float], None] = lambda share: None
 ) -> NDArray[np.int64]:
-    """Trial by trial, as the paper did: `trials` chosen and as many forced trials at each stimulus."""
+    """Simulate an observer's responses.
+
+    Trial by trial, as the paper did: `trials` chosen and as many forced trials at each stimulus.
+    """
     rule = observer.rule(task)
     counts = np.zeros((len(task.stimuli), 5), np.int64)
     for at, level in enumerate(task.stimuli):

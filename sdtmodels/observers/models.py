@@ -85,7 +85,10 @@ class Associative(Observer):
 
 
 class Generalization(Associative):
-    """The burden is the distance, in levels, to the nearer end of the continuum."""
+    """An observer that declines where reward has generalised too little.
+
+    The burden is the distance, in levels, to the nearer end of the continuum.
+    """
 
     @staticmethod
     def burden(task: Task, sd: float, sides: Floats) -> Floats:
@@ -93,7 +96,10 @@ class Generalization(Associative):
 
 
 class Aversion(Associative):
-    """The burden is the impression's error rate on forced trials, in percent."""
+    """An observer that declines the impressions on which it has often erred.
+
+    The burden is the impression's error rate on forced trials, in percent.
+    """
 
     @staticmethod
     def burden(task: Task, sd: float, sides: Floats) -> Floats:

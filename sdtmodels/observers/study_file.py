@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from sdtmodels.observers.curves import DECLINED, FORCED_HIGH, FORCED_LOW, HIGH, LOW
 from sdtmodels.observers.task import Floats
 from workbench import Column, Data, InputError, read_table
-from workbench.reading import PARTICIPANT, Source, fold, listed, trial_counts
+from workbench.reading import PARTICIPANT, Source, fold, listed, offer, trial_counts
 
 MAX_STIMULI = 200
 _LEVELS = 71  # as many as the paper's duration task has, unless the stimuli lie on a ladder of their own
@@ -111,6 +111,7 @@ def _long_counts(data: Data, responses: Sequence[str]) -> Floats:
         return "".join(label.casefold().split())  # not `fold`, which would make -1 the same as 1
 
     codes, labels = data.labels("response")
+    offer("responses", labels)
     if responses:
         answers = [next((at for at, name in enumerate(responses) if spelling(name) == spelling(x)), -1) for x in labels]
     else:

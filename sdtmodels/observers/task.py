@@ -13,6 +13,8 @@ Floats = NDArray[np.float64]
 
 @dataclass(frozen=True)
 class Task:
+    """A continuum of stimuli, and the breakpoint between its two answers."""
+
     size: int  # the continuum runs from level 1 to this
     breakpoint: float  # "high" is right above it, and "low" below it
     stimuli: Sequence[float]  # the levels that are shown; they need not be whole

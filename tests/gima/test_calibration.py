@@ -46,14 +46,16 @@ def test_known_parameters_are_recovered(fit):
     assert found.determined[["cycle_ms", "cycle_spread", "read_pull"]].all()
     assert found.estimate["cycle_ms"] == pytest.approx(280, abs=30)  # about 3 SE
     assert fit.summary["fit_p"] > 0.01
-    assert "cycle_ms from read_pull" in fit.headline  # mean times fix only their product
+    assert "cycle_ms from read_pull" in fit.notes[0]  # mean times fix only their product
 
 
+@pytest.mark.slow
 def test_held_out_intervals_cover_at_their_stated_rates(fit):
     rows = fit.table("coverage").query("model == 'GIMA' and of == 'trials'")
     assert (abs(rows.covered - rows.stated) <= 1.5 * (rows.high - rows.covered)).all()  # 3 SE
 
 
+@pytest.mark.slow
 def test_a_forecast_covers_new_people(fit):
     limits = gima.forecast(WORDS, calibration=fit.calibration, preparation=[0, 2]).table("time_limits")
     totals = exam_takers(people=1_000, rounds=3, seed=12).reshape(1_000, 3, -1).sum(axis=2)[:, [0, 2]]

@@ -4,11 +4,9 @@ from django.contrib.auth.models import User
 import gima
 from gima.models import Exam, Goal, InfluenceSet, InternalAction, Subject
 from tests.gima.test_files import HEADER, ROWS
+from tests.support import as_shown
 from workbench.accounts import local_user
 from workbench.models import Run
-from workbench.plugins.registry import registry
-from workbench.runs.crew import run_inline
-from workbench.runs.submission import prepare, submit
 
 
 def means(run):
@@ -69,16 +67,77 @@ def test_names_belong_to_their_owner(cli):
 
 
 @pytest.mark.parametrize("exists", [False, True])
-def test_a_commit_onto_a_subject_that_changed_saves_nothing_and_keeps_the_result(cli, exists):
+def test_a_commit_onto_a_subject_that_changed_saves_nothing_and_keeps_the_result(cli, drain, exists):
     if exists:
         cli.json("gima", "exam", "--subject", "s2", "--rounds", 1)
-    request = prepare(registry().experiment("gima.exam"), {"subject": ["s1", "s2"]}, local_user())
-    slow = submit(request, inline=True)
-    cli.json("gima", "exam", "--subject", "s2", "--rounds", 2)
-    run_inline([slow], threads=1)
-    assert (slow.state, slow.summary["rounds"]) == ("done", 10)
-    assert "the subject 's2' changed" in slow.notes[-1]
-    assert list(Subject.objects.values_list("name", "rounds_taken")) == [("s2", 2 + exists)]
+    queued = cli.json("gima", "exam", "--subject", "s1,s2", "--queue")
+    drain(2)  # it has started
+    Subject.objects.get_or_create(owner=local_user(), name="s2")[0].reset()
+    drain()
+    run = cli.json("runs", "show", queued["id"])
+    assert (run["state"], run["summary"]["rounds"]) == ("done", 10)
+    assert run["notes"][-1].startswith("Warning: nothing was saved under any name, because the subject 's2' changed")
+    assert list(Subject.objects.values_list("name", "rounds_taken")) == [("s2", 0)]
+
+
+@pytest.mark.parametrize("last_is_queued", [True, False])
+def test_runs_of_one_subject_go_in_order_and_each_carries_on_from_the_last(cli, drain, last_is_queued):
+    def exam(name, rounds, queued=True):
+        return cli.json("gima", "exam", "--subject", name, "--rounds", rounds, *["--queue"] * queued)
+
+    one_by_one = [exam("alone", rounds, queued=False) for rounds in (2, 3, 4)]
+    first, cancelled = exam("s1", 2), exam("s1", 7)
+    runs = [first, exam("s1", 3)]
+    cli.text("runs", "cancel", cancelled["id"])
+    runs.append(exam("s1", 4, last_is_queued))  # a command does the earlier ones' work, since there is no worker
+    drain()
+    runs = [cli.json("runs", "show", run["id"]) for run in runs]
+    assert [run["tables"]["rounds"] for run in runs] == [run["tables"]["rounds"] for run in one_by_one]
+    assert "Subject 's1' carries on after 5 rounds" in " ".join(runs[2]["notes"])
+    assert Subject.objects.get(name="s1").matrices == Subject.objects.get(name="alone").matrices
+    assert "identical" in cli.json("runs", "rerun", runs[1]["id"])["notes"][-1]
+
+
+def test_only_runs_that_share_a_subject_wait(cli, drain, client):
+    ids = [cli.json("gima", "exam", "--subject", name, "--queue")["id"] for name in ("s1", "s2,s1", "s3")]
+    assert {step.run_id for step in drain(4)} == {ids[0], ids[2]}
+    client.force_login(local_user())
+    assert f"Waiting for run {ids[0]}" in client.get(f"/runs/{ids[1]}/status.json").json()["text"]
+
+
+def test_staff_who_repeat_a_members_run_get_the_members_exam_and_change_nothing(cli, drain, client, user, tmp_path):
+    for owner, text in (([], "The staff's own.\n"), (["--user", user.username], "One.\nTwo.\nThree.\n")):
+        (tmp_path / "quiz.txt").write_text(text)
+        cli.json("gima", "exam", tmp_path / "quiz.txt", "--lines", "--save-exam", "quiz", *owner)
+    run_id = cli.json("gima", "exam", "--exam", "quiz", "--subject", "s1", *owner)["id"]
+    client.force_login(local_user())
+    for _ in range(2):  # and the repeat of that repeat
+        shown = as_shown(client.get("/experiments/gima.exam/", {"from": run_id}))
+        run_id = int(client.post("/experiments/gima.exam/", shown).url.split("/")[2])
+        drain()
+        assert cli.json("runs", "show", run_id)["summary"]["statements"] == 3
+    assert list(Subject.objects.values_list("owner", "rounds_taken")) == [(user.pk, 10)]
+    assert "--user researcher" in client.get(f"/runs/{run_id}/").text
+    forecast = client.post(f"/runs/{run_id}/next/0/", follow=True).context["run"]
+    assert (forecast.experiment, forecast.params["exam"], forecast.names_of) == ("gima.forecast", "quiz", user)
+
+    client.force_login(user)  # a member cannot ask for another's names
+    client.post("/experiments/gima.exam/", {"exam": "quiz", "names-of": local_user().pk})
+    assert user.runs.first().names_of == user
+
+
+@pytest.mark.parametrize(
+    "text", ["Which is red?\nA) Mars\nB) Venus\nANSWER: A\n", "1. One\x0b.\n- two\u2028too\n\n\tC. 3 \n"]
+)
+def test_saving_only_the_description_of_an_exam_keeps_its_statements(cli, client, tmp_path, text):
+    (tmp_path / "quiz.txt").write_text(text, encoding="utf-8")
+    cli.json("gima", "exam", tmp_path / "quiz.txt", "--lines", "--save-exam", "quiz", "--rounds", 1)
+    before = (exam := Exam.objects.get(name="quiz")).items()
+    client.force_login(local_user())
+    shown = as_shown(client.get(address := f"/admin/gima/exam/{exam.pk}/change/"), "adminform")
+    shown |= {"description": "New", "text": shown["text"].replace("\n", "\r\n")}
+    assert client.post(address, shown).status_code == 302
+    assert (Exam.objects.get(description="New").items(), len(before) > 2) == (before, True)
 
 
 def test_saved_exams_and_matrices_are_used_by_name_and_never_change_a_past_run(cli, tmp_path):
@@ -97,7 +156,7 @@ def test_saved_exams_and_matrices_are_used_by_name_and_never_change_a_past_run(c
 
 
 def test_an_exported_influence_table_is_valid_input(cli, tmp_path):
-    first = cli.json("gima", "exam", "--out", tmp_path)
+    first = cli.json("gima", "exam", "--out", tmp_path, "--out-tables-only")
     assert cli.json("gima", "exam", "--influence", tmp_path / "influence.csv")["tables"] == first["tables"]
 
 

@@ -79,7 +79,7 @@ def test_the_example_shows_the_layer_rules_and_the_reset(cli):
 @pytest.mark.slow
 @pytest.mark.parametrize("model", [[], ["--goals", "reflective"]])
 def test_a_runs_influence_table_is_a_goals_file(cli, tmp_path, model):
-    run = cli.json("gima", "exam", *model, "--out", tmp_path / "out")
+    run = cli.json("gima", "exam", *model, "--out", tmp_path / "out", "--out-tables-only")
     again = cli.json("gima", "exam", "--goals", tmp_path / "out" / "influence.csv", "--save-goals", "mine")
     assert again["tables"] == run["tables"] == cli.json("gima", "exam", "--goals", "mine")["tables"]
 

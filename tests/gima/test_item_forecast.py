@@ -11,7 +11,7 @@ from scipy import stats
 import gima
 from gima.calibration.items.example import example_file
 from gima.models import Calibration, Exam
-from tests.gima.test_exam_files import AWKWARD
+from tests.gima.exams import AWKWARD
 from tests.gima.test_item_model import as_frame, simulated
 from workbench import InputError, InputFile
 from workbench.accounts import local_user
@@ -29,6 +29,7 @@ def pilot():
     return truth, seconds, gima.calibrate(as_frame(seconds, correct), refine=False)
 
 
+@pytest.mark.slow
 def test_pisas_reference_forecast(reference_data):
     calibration = gima.calibrate(reference_data / "exams" / "pisa.csv", screen=False, refine=False).calibration
     forecast = gima.forecast(calibration=calibration, share=0.9)
@@ -44,12 +45,14 @@ def test_pisas_reference_forecast(reference_data):
 
 
 @pytest.mark.parametrize(("screen", "limit"), [(False, 4_036), (True, 1_911)])
+@pytest.mark.slow
 def test_pisas_first_ten_people(reference_data, screen, limit):
     fit = gima.calibrate(pd.read_csv(reference_data / "exams" / "pisa.csv")[:120], screen=screen)
     summary = gima.forecast(calibration=fit.calibration).summary
     assert (summary["method"], summary["p95_s"]) == ("model", pytest.approx(limit, rel=0.01))
 
 
+@pytest.mark.slow
 def test_totals_have_the_exact_moments(pilot):
     items, spread = pilot[2].table("items"), pilot[2].summary["speed_sd"]
     means = np.exp(items.intensity + items.sigma**2 / 2)
@@ -62,6 +65,7 @@ def test_totals_have_the_exact_moments(pilot):
     assert questions.mean_s.tolist() == pytest.approx(np.exp(spread**2 / 2) * means, rel=0.006)  # 4 SE of 160,000
 
 
+@pytest.mark.slow
 def test_a_forecast_matches_new_people_under_a_limit(pilot):
     truth, _, fit = pilot
     seconds, correct, _ = truth.sit(np.random.default_rng(9), 50_000)
@@ -75,6 +79,7 @@ def test_a_forecast_matches_new_people_under_a_limit(pilot):
     assert summary["points_lost_low"] < summary["points_lost"] < summary["points_lost_high"]
 
 
+@pytest.mark.slow
 def test_the_models_interval_is_as_wide_as_normal_theory_says():
     fit = gima.calibrate(as_frame(simulated(100, 40)[1]), refine=False)
     row = by_method(gima.forecast(calibration=fit.calibration, subjects=1_000)).loc["model"]
@@ -87,6 +92,7 @@ def test_the_models_interval_is_as_wide_as_normal_theory_says():
     ("people", "share", "methods"),
     [(29, 0.9, ["model"]), (30, 0.95, ["measured", "model"]), (30, 0.99, ["model", "measured"])],
 )
+@pytest.mark.slow
 def test_measured_totals_lead_when_they_can(people, share, methods):
     seconds = simulated(people, 5)[1]
     limits = by_method(
@@ -99,6 +105,7 @@ def test_measured_totals_lead_when_they_can(people, share, methods):
         )
 
 
+@pytest.mark.slow
 def test_those_who_ran_out_of_time_do_not_shorten_the_limit():
     seconds = simulated(1_000, 20)[1]
     totals = seconds.sum(axis=1)
@@ -109,6 +116,7 @@ def test_those_who_ran_out_of_time_do_not_shorten_the_limit():
     assert "25% of the pilot did not finish" in " ".join(forecast.notes)
 
 
+@pytest.mark.slow
 def test_a_part_of_the_exam_is_picked_by_code(pilot):
     _, seconds, fit = pilot
     for exam in (["7", "2"], gima.QuestionPaper(["Is this seven?", "Is this two?"], codes=["7", "2"])):
@@ -119,12 +127,14 @@ def test_a_part_of_the_exam_is_picked_by_code(pilot):
         gima.forecast(["2", "77"], calibration=fit.calibration)
 
 
+@pytest.mark.slow
 def test_a_whole_bank_is_not_passed_off_as_one_form():
     frame = as_frame(simulated(40, 20)[1])
     calibration = gima.calibrate(frame[frame["item"] % 2 == frame.participant % 2]).calibration
     assert "took up to about 10" in gima.forecast(calibration=calibration, subjects=1_000).notes[0]
 
 
+@pytest.mark.slow
 def test_new_items_follow_their_words_and_widen_the_interval():
     truth, seconds, *_ = simulated(200, 30)
     words = np.random.default_rng(0).integers(4, 20, 30)

@@ -62,6 +62,7 @@ def test_reference_values(reference_data, name, count, values, likelihood, rho, 
     assert find_cap(responses.seconds) == (30 if name == "chess" else None)
 
 
+@pytest.mark.slow
 def test_pisas_items(reference_data):
     fit = gima.calibrate(path := reference_data / "exams" / "pisa.csv", screen=False)
     first = fit.table("items")[:3]
@@ -79,6 +80,7 @@ def test_pisas_items(reference_data):
     ("name", "refinements", "speeded"),
     [("chess", {"capped times", "heavy tails"}, False), ("credential", {"heavy tails", "pacing"}, True)],
 )
+@pytest.mark.slow
 def test_real_limits_hold_where_the_lognormals_run_long(reference_data, name, refinements, speeded):
     fit = gima.calibrate(reference_data / "exams" / f"{name}.csv")
     model, _, cycles = fit.table("held_out").itertuples()
@@ -87,6 +89,7 @@ def test_real_limits_hold_where_the_lognormals_run_long(reference_data, name, re
     assert cycles.item_error > 3 * model.item_error
 
 
+@pytest.mark.slow
 def test_trivia_measures_no_one_ability(reference_data):
     fit = gima.calibrate(reference_data / "exams" / "trivia.csv", model="items")
     assert "measure no one ability" in fit.headline
@@ -167,6 +170,7 @@ def test_the_answers_fit_is_the_mode_of_a_plain_posterior():
     )
 
 
+@pytest.mark.slow
 def test_known_parameters_are_recovered_with_intervals_that_cover():
     truth, seconds, correct, speed = simulated(600, 60, seed=3)
     taken = np.random.default_rng(3).random(seconds.size) < 0.5
@@ -194,6 +198,7 @@ def test_a_cap_is_seen_through():
     assert abs(fit_times(times).model.intensity - truth.intensity).max() > 0.2
 
 
+@pytest.mark.slow
 def test_practice_is_found_when_the_order_varies():
     frame = as_frame(simulated(60, 20)[1])
     frame["position"] = np.random.default_rng(0).permuted(np.tile(np.arange(1, 21), (60, 1)), axis=1).ravel()
@@ -205,6 +210,7 @@ def test_practice_is_found_when_the_order_varies():
     assert rounds.median_s[2] / rounds.median_s[1] == pytest.approx(expected, rel=1e-6)
 
 
+@pytest.mark.slow
 def test_pacing_is_found_and_mends_the_limit():
     seconds = simulated(500, 30)[1]
     totals = seconds.sum(axis=1, keepdims=True)
@@ -232,6 +238,7 @@ def test_the_report_names_the_items_that_were_planted():
     assert "no sign of being speeded, and 4 of its 16 items need a look" in fit.headline
 
 
+@pytest.mark.slow
 def test_a_change_of_unit_or_of_names_changes_nothing_else():
     frame = as_frame(*simulated(40, 6)[1:3])
     fit, other = (
@@ -286,6 +293,7 @@ def test_a_pilot_of_guessers_is_refused():
     assert gima.calibrate(as_frame(seconds), screen=False).summary["rapid_guessers"] == 2
 
 
+@pytest.mark.slow
 def test_a_large_pilot_is_kept_in_part(monkeypatch):
     fit = gima.calibrate(as_frame(simulated(400, 5)[1]))
     whole = gima.forecast(calibration=fit.calibration).table("time_limits").iloc[1]

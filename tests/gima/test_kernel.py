@@ -37,6 +37,7 @@ def assert_matches_twin(simulator, addition, words, rounds, seed, subject=1):
 
 
 @pytest.mark.parametrize("subject", [1, 2500])
+@pytest.mark.slow
 def test_the_papers_set_up_matches_the_twin_exactly_cycle_for_cycle(subject):
     assert_matches_twin(gima.Simulator(), Fraction(1, 50), [20, 18, 17, 17, *[19] * 6], 10, seed=7, subject=subject)
 
@@ -73,6 +74,7 @@ def test_any_set_of_actions_and_goals_matches_the_twin(drawn, seed):
 
 @settings(max_examples=40)
 @given(simulators(), st.integers(0, 1000))
+@pytest.mark.slow
 def test_no_trial_makes_a_forbidden_switch(drawn, seed):
     simulator = drawn[0]
     layers = [action.layer for action in simulator.architecture.actions]
@@ -100,6 +102,7 @@ def test_a_new_statement_opens_layer_1_from_layer_3():
 
 
 @pytest.mark.parametrize("words", [1, 7, 19])
+@pytest.mark.slow
 def test_a_neutral_trial_without_learning_takes_4w_plus_21_and_a_half_cycles(words):
     simulator = gima.Simulator(influence=gima.NEUTRAL, probability_addition=0)
     rounds = gima.simulate([words] * 10, simulator=simulator, subjects=100_000, rounds=1).table("rounds").iloc[0]

@@ -28,6 +28,7 @@ def rounding(text):
 
 
 @pytest.mark.parametrize(("at", "reference"), list(enumerate(LONGEST + SHORTEST)))
+@pytest.mark.slow
 def test_the_16_statistics_match_an_independent_implementation(replication, at, reference):
     row, (printed, mean, sd) = replication.table("statistics").iloc[at], reference.split()
     assert row.published == pytest.approx(float(printed), abs=rounding(printed))
@@ -65,12 +66,13 @@ def test_the_hypothesis_is_answered(replication):
     )
 
 
-def test_the_headline_says_what_holds_and_what_does_not(replication):
+def test_the_result_says_what_holds_and_what_does_not(replication):
     assert "does not hold for regulation-E" in replication.headline
-    assert "What holds: the first regulation of either mode comes later" in replication.headline
-    assert "What does not hold: the longest trials get longer" in replication.headline
+    assert "What holds: the first regulation of either mode comes later" in " ".join(replication.notes)
+    assert "What does not hold: the longest trials get longer" in " ".join(replication.notes)
 
 
+@pytest.mark.slow
 def test_the_verdict_follows_the_simulation():
     assert "undecided for regulation-E" in gima.replicate(gima.CALIBRATED, studies=10).headline
     claims = gima.replicate(probability_addition=0, studies=3_000).table("claims").set_index("claim")
@@ -103,6 +105,7 @@ def test_the_shipped_table_is_the_reference_one(reference_data):
 
 
 @pytest.mark.parametrize("seed", [101, 102])
+@pytest.mark.slow
 def test_the_default_set_meets_its_aim_on_fresh_seeds(seed):
     summary = gima.replicate(studies=4_000, seed=seed).summary
     assert summary["within_2_sd"] >= 14

@@ -107,6 +107,7 @@ def test_intervals_from_three_subjects_cover_95_percent():
     assert [np.mean(means), np.mean(slopes)] == pytest.approx([0.95, 0.95], abs=0.03)  # over 3 SE of 600 studies
 
 
+@pytest.mark.slow
 def test_mean_cycles_fall_from_58_to_50_point_9():
     means = (
         gima.simulate(simulator=gima.Simulator(influence=gima.CALIBRATED), subjects=20_000).table("rounds").mean_cycles
@@ -114,6 +115,7 @@ def test_mean_cycles_fall_from_58_to_50_point_9():
     assert [means.iloc[0], means.iloc[-1]] == pytest.approx([58.0, 50.9], abs=0.14)  # rounding, and 4 SE of 0.022
 
 
+@pytest.mark.slow
 def test_threads_change_no_digit():
     one, two = (gima.simulate(subjects=8_000, threads=threads) for threads in (1, 2))
     assert len(one._plan.chunks()) > 2
@@ -143,6 +145,7 @@ def test_what_one_round_of_one_subject_cannot_show_is_undefined():
     assert study.table("regressions").slope_ms.isna().all()
 
 
+@pytest.mark.slow
 def test_the_sample_stays_small_in_a_long_run():
     study = gima.simulate([5] * 30, subjects=5, rounds=600, sample=5)
     assert (len(study.table("trials")), study.table("extremes").subject.nunique()) == (10_000, 1)

@@ -9,7 +9,7 @@ from gima.calibration.cycles.times import Times
 from gima.calibration.responses import Responses
 from gima.files.durations import parse_duration, unit_named
 from gima.files.times import read_times
-from tests.gima.test_exam_files import AWKWARD
+from tests.gima.exams import AWKWARD
 from workbench import InputError, InputFile
 from workbench.plugins.results import plain
 
@@ -150,6 +150,7 @@ def test_a_code_is_found_even_among_real_times(median, code):
         read_times(frame)
 
 
+@pytest.mark.slow
 def test_rounded_and_capped_times_are_not_taken_for_codes():
     rng = np.random.default_rng(1)
     for median, cap, people in zip(

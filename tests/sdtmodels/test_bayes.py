@@ -8,6 +8,7 @@ from tests.sdtmodels.test_metad import CLASSIC
 from workbench import InputError
 
 
+@pytest.mark.slow
 def test_one_person_matches_jags():
     row = metad.sample(CLASSIC, draws=50_000).summary["meta_d"]
     # Monte Carlo errors are near 0.0015 for the mean and 0.001 for the SD. A mistaken prior gives an SD of 0.200.
@@ -98,7 +99,7 @@ def test_a_difference_a_repeated_condition_and_a_covariate_are_recovered(cli, tm
 @pytest.mark.slow
 def test_short_chains_are_lengthened_and_then_warned_of(cli):
     run = cli.json("sdt", "hmetad", "--draws", 100, "--chains", 2)
-    assert run["headline"].startswith("Warning: the chains have not settled.")
+    assert run["headline"].startswith("From chains that have not settled: over")
     assert "2 chains of 400 draws" in " ".join(run["notes"])
     assert len(cli.json("sdt", "hmetad", "--model", "single")["tables"]["posterior"]) == 12
 

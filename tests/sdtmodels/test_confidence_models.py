@@ -136,4 +136,4 @@ def test_a_winner_that_padding_made_is_warned_of():
         wb.run(ModelsExperiment(), frame, models=["sdt", "rce"], difficulty="level", padding=own) for own in (None, 0)
     )
     assert (padded.summary["best_model"], bare.summary["best_model"]) == ("rce", "sdt")
-    assert "with no padding, BIC favours sdt" in padded.headline
+    assert any(own.startswith("Warning: with no padding, BIC favours sdt") for own in padded.notes)

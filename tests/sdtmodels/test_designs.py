@@ -168,6 +168,7 @@ def test_only_a_column_that_could_be_a_level_is_warned_of():
 
 @pytest.mark.slow
 @pytest.mark.parametrize("design", ["paired", "correlation", "covariate"])
+@pytest.mark.thorough
 def test_power_matches_theory_when_fits_are_nearly_exact(design):
     options = {"design": design, "participants": 12, "difference": 0.15, "correlation": 0.7}
     result = wb.run(SimulateExperiment(), **options | {"repeats": 400, "trials": 40_000})

@@ -74,6 +74,7 @@ def p_values(observer, seed):
 
 
 @pytest.mark.slow
+@pytest.mark.thorough
 def test_the_bootstrap_seldom_rejects_the_true_observer_and_rejects_a_false_one():
     true = pd.DataFrame(p_values(Aversion(2, 0.1, 0.15), seed) for seed in range(80))
     assert (true <= 0.05).mean().max() <= 0.125  # 5%, plus 3 SE of 80 studies

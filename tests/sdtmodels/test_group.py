@@ -83,6 +83,7 @@ def test_it_matches_draws_from_the_prior_weighed_by_a_plain_likelihood(criterion
         assert close(draws[name], expected, error), name
 
 
+@pytest.mark.thorough
 def test_people_who_vary_between_conditions_give_no_false_effect():
     found = np.zeros(2)
     for study in range(30):

@@ -44,6 +44,7 @@ def test_monte_carlo_agrees_with_the_exact_proportions(number):
     assert p.min() > 0.001 / p.size  # Bonferroni, at 1 in 1,000
 
 
+@pytest.mark.slow
 def test_two_monte_carlo_runs_differ_as_expected():
     runs = [Curves.from_counts(DURATION, simulate_counts(*SIMULATIONS[1], 10_000, seed)) for seed in range(16)]
     ssd, aad = np.mean([one.distance(other) for one, other in zip(runs[::2], runs[1::2], strict=True)], axis=0)

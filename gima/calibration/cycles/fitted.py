@@ -41,7 +41,10 @@ def pulled(base: Simulator, values: Floats) -> Simulator:
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
-    """Made by `calibrate`. Pass it to `forecast`, or pass its `simulator` and `cycle_ms` to `simulate`."""
+    """The cycle model's fitted parameters.
+
+    Made by `calibrate`. Pass it to `forecast`, or pass its `simulator` and `cycle_ms` to `simulate`.
+    """
 
     _base: Simulator
     _best: Floats  # by PARAMETERS

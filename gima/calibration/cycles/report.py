@@ -26,7 +26,7 @@ _KEPT_DRAWS = 100
 
 
 class TimesFit(Outcome):
-    """Made by `calibrate`, with the cycle model."""
+    """A fit to response times, its checks and its calibration. Made by `calibrate`, with the cycle model."""
 
     def __init__(self, search: Search, found: Values) -> None:
         self._search, self._times, self._found = search, search.times, found
@@ -62,17 +62,16 @@ class TimesFit(Outcome):
         summary, baseline = self.summary, list(self._held_out.rows())[1]
         low, high = baseline["excess_mse_low"], baseline["excess_mse_high"]
         versus = "better than" if low > 0 else "worse than" if high < 0 else "not clearly different from"
-        poor = f"The model does not fit these times (p < {_POOR_FIT}), so its parameters are only a summary of them. "
+        poor = f"The model does not fit these times (p < {_POOR_FIT}), so it only sums them up: from"
         return (
-            f"{poor if self._fit_p < _POOR_FIT else ''}From {counted(summary['trials'], 'time')} of "
+            f"{poor if self._fit_p < _POOR_FIT else 'From'} {counted(summary['trials'], 'time')} of "
             f"{counted(summary['participants'], 'participant')}, a cycle lasts {summary['cycle_ms']:.0f} ms "
             f"(95% interval {summary['cycle_ms_low']:.0f} to {summary['cycle_ms_high']:.0f}) and the learning rate is "
             f"{summary['probability_addition']:.3f} ({summary['probability_addition_low']:.3f} to "
-            f"{summary['probability_addition_high']:.3f}). On held-out participants the error is "
-            f"{summary['held_out_rmse_s']:.2f} s a trial, which is {versus} the {summary['baseline_rmse_s']:.2f} s of "
-            f"a words-per-minute regression, and 95% intervals cover {summary['held_out_coverage']:.0%} of times. "
-            + self._limits
-        ).strip()
+            f"{summary['probability_addition_high']:.3f}). Its held-out error of "
+            f"{summary['held_out_rmse_s']:.2f} s a trial is {versus} a words-per-minute regression's "
+            f"{summary['baseline_rmse_s']:.2f} s."
+        )
 
     @property
     def notes(self) -> list[str]:
@@ -80,6 +79,9 @@ class TimesFit(Outcome):
 
     def _notes(self) -> Iterator[str]:
         summary = self.summary
+        if limits := self._limits:
+            yield f"Warning: {limits}"
+        yield f"On held-out participants, 95% intervals cover {summary['held_out_coverage']:.0%} of times."
         yield (
             "Mean times fix only products: the cycle duration times the cycles for a word (ms_per_word), and times "
             "those for resolving and clicking together. The rest is read from how times scatter, and holds only if "
@@ -110,9 +112,9 @@ class TimesFit(Outcome):
     def _limits(self) -> str:
         pairs = [f"{row['first']} from {row['second']}" for row in self._trade_offs.rows() if row["confounded"]]
         loose = [row["parameter"] for row in self._parameters.rows() if not row["determined"]]
-        sentences = [f"These times cannot tell {', nor '.join(pairs)}."] if pairs else []
+        sentences = [f"these times cannot tell {', nor '.join(pairs)}."] if pairs else []
         if loose:
-            sentences.append(f"{'They' if pairs else 'These times'} say little of {', '.join(loose)}.")
+            sentences.append(f"{'They' if pairs else 'these times'} say little of {', '.join(loose)}.")
         return " ".join(sentences)
 
     @cached_property

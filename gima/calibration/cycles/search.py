@@ -33,6 +33,8 @@ _FOLDING, _SAMPLING, _PREDICTING = range(3)  # random streams
 
 @dataclass(frozen=True, eq=False)
 class Search:
+    ROUNDS = len(_ROUNDS) + 1  # the last one predicts held-out people
+
     times: Times
     base: Simulator
     seed: int

@@ -18,7 +18,7 @@ _REFIT_TRIALS = 600_000  # each resample may visit this many, in at least three 
 
 @dataclass(frozen=True, eq=False)
 class ItemCalibration:
-    """Made by `calibrate`. Pass it to `forecast` or `simulate`."""
+    """The item model's fitted times and answers. Made by `calibrate`. Pass it to `forecast` or `simulate`."""
 
     _fitted: Fitted  # with the speeds of those in `_pilot`
     _refinements: Sequence[str]

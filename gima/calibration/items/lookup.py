@@ -1,5 +1,6 @@
 """Find an exam's questions among a calibration's items, by their text or their code."""
 
+from collections import Counter
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 
@@ -27,7 +28,13 @@ def is_code(item: Item) -> bool:
 
 def look_up(items: Items, paper: QuestionPaper, notes: list[str]) -> Integers:
     """Each question's item, or -1. Text counts before a code, since two exams may both number theirs from 1."""
-    by_code = {_plain(code): at for at, code in enumerate(items.codes)}
+    exact = {code: at for at, code in enumerate(items.codes)}
+    spellings = Counter(map(_plain, items.codes))  # with --keep-case, two codes may differ only in case
+    loose = {_plain(code): at for code, at in exact.items() if spellings[_plain(code)] == 1}
+
+    def by_code(code: str) -> int:
+        return exact.get(code, loose.get(_plain(code), -1))
+
     by_text: dict[str, list[int]] = {}
     for at, wordings in enumerate(items.texts):
         for wording in wordings:
@@ -35,14 +42,14 @@ def look_up(items: Items, paper: QuestionPaper, notes: list[str]) -> Integers:
     known, doubts = [], {kind: list[str]() for kind in _DOUBTS}
     texts = [text if isinstance(text, str) else "" for text, _ in map(split_item, paper.statements)]
     for item, code, text, bare in zip(paper.statements, paper.codes, texts, without_numbers(texts), strict=True):
-        found, same = by_code.get(_plain(code), -1), by_text.get(_plain(text)) or by_text.get(_plain(bare), [])
+        found, same = by_code(code), by_text.get(_plain(text)) or by_text.get(_plain(bare), [])
         if len(same) > 1 and found not in same and isinstance(item, Question):
             same = [at for at in same if items.lengths[at, 1] == count_words([item])[0, 1]] or same
         if same and found not in same:
             found = same[0] if len(same) == 1 else -1
             doubts["shared"] += [text] * (found < 0)
         elif is_code(item) and found < 0:
-            found = by_code.get(_plain(text), -1)
+            found = by_code(text)
             doubts["unknown"] += [text] * (found < 0)
         elif found >= 0 and not same and text and not is_code(item) and items.texts[found]:
             found = found if _alike(text, items.texts[found]) else -1

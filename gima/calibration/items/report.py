@@ -25,7 +25,7 @@ from workbench.reading import listed
 
 
 class ItemsFit(Outcome):
-    """Made by `calibrate`, with the item model."""
+    """The item report, and its calibration. Made by `calibrate`, with the item model."""
 
     def __init__(self, fitting: ItemFitting, warnings: Sequence[str] = ()) -> None:
         self._fitting, self._responses, self._warnings = fitting, fitting.responses, warnings

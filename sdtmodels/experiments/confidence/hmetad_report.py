@@ -18,7 +18,7 @@ from sdtmodels.metad.predictive import pooled
 from sdtmodels.metad.sides import totals
 from workbench import Result, Table, counted
 from workbench.intervals import bounded
-from workbench.reading import listed
+from workbench.reading import listed, natural_order
 
 _EXPORTED = 2_000_000  # numbers, beyond which the draws are thinned
 _LEVELS_CAPTION = "Each level's group M-ratio, at the centre of any other column, with its 95% interval."
@@ -38,15 +38,18 @@ def hmetad_result(model: Model, chains: Values, rows: Sequence[Values]) -> Resul
         by_level, contrasts = _effects(model, draws)
         predicted = list(_predictive(model, chains["pooled"]))
         summary["predictive_p"] = (chains["excess"].sum(axis=2) <= 0).mean()
+    # The sampler takes people in the order of their names as text, in which 10 comes before 2.
+    by_name = sorted(Table("people", model.groups | people).rows(), key=lambda row: natural_order(row["participant"]))
     tables = [
         Table.from_rows("posterior", rows, caption="Betas are changes in the log M-ratio.", brief=list(rows[0])),
-        Table("participants", model.groups | people, caption="Posterior means, with 95% intervals."),
+        Table.from_rows("participants", by_name, caption="Posterior means, with 95% intervals."),
         Table.from_rows("groups", by_level, caption=_LEVELS_CAPTION),
         Table.from_rows("contrasts", contrasts, caption="In the log M-ratio, and as the ratio that it multiplies by."),
         Table.from_rows("predictive", predicted, caption="Shares at each rating, and in studies drawn from the fit."),
     ]
+    headline = _headline(model, rows, by_level, contrasts)
     result = Result(
-        "Warning: the chains have not settled. " * bool(poor) + _headline(model, rows, by_level, contrasts),
+        f"From chains that have not settled: {headline[0].lower()}{headline[1:]}" if poor else headline,
         summary=summary,
         tables=[*filter(len, tables), *exclusions(model.inputs.get("exclusions"))],
         charts=[

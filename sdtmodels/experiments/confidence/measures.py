@@ -37,6 +37,23 @@ _CHUNK = 8
 _FEW_TRIALS = 400
 _MAX_CONDITIONS, _DRAWN_CONDITIONS = 200, 4
 _BRIEF = ("trials", "d_prime", "m_ratio", "auroc2", "gamma", "meta_noise", "meta_uncertainty", "meta_i")
+_IN_WORDS = {
+    "d_prime": "d′",
+    "meta_d": "Meta-d′",
+    "m_ratio": "M-ratio",
+    "m_diff": "M-difference",
+    "auroc2": "Type-2 area",
+    "gamma": "Gamma",
+    "phi": "Phi",
+    "confidence_difference": "ΔConfidence",
+    "meta_noise": "Meta-noise",
+    "meta_uncertainty": "Meta-uncertainty",
+    "meta_i": "Meta-I",
+    "meta_i1r": "Meta-I1r",
+    "meta_i1r_accuracy": "Meta-I1r, by accuracy",
+    "meta_i2r": "Meta-I2r",
+    "rmi": "RMI",
+}
 
 
 class MeasuresParameters(DesignParameters):
@@ -126,6 +143,13 @@ class MeasuresExperiment(Experiment[MeasuresParameters]):
         return with_methods(result, read, *_methods(tables, params), tests.methods())
 
 
+def _in_words(measure: str) -> str:
+    if measure in _IN_WORDS:
+        return _IN_WORDS[measure]
+    raw, _, kind = measure.rpartition("_")
+    return f"{_IN_WORDS[raw]}, {'ratio to' if kind == 'ratio' else 'less'} ideal"
+
+
 def _centres(name: str, values: Floats) -> dict[str, Any]:
     found = {"measure": name, "participants": int(np.isfinite(values).sum())}
     return found | bounded("median", *median_interval(values)) | bounded("mean", *mean_interval(values))
@@ -153,7 +177,7 @@ def _reliability_chart(rows: Sequence[Values], factors: Sequence[str]) -> Iterat
             cells.setdefault(", ".join(f"{name} {row[name]}" for name in factors), []).append(row)
     for at, (label, own) in enumerate(list(cells.items())[:_DRAWN_CONDITIONS], 1):
         columns = Table.from_rows("reliability", sorted(own, key=lambda row: -row["r"])).columns
-        points = Scatter("Reliability", columns["measure"], *with_interval(columns, "r"))
+        points = Scatter("Reliability", list(map(_in_words, columns["measure"])), *with_interval(columns, "r"))
         title, y = f"Split-half reliability{f': {label}' * bool(label)}", Axis("Correlation of the halves", "r", high=1)
         yield Chart(
             f"reliability_{at}", title, Axis("Measure"), y, [points], True, caption="With 95% intervals.", wide=True
@@ -176,8 +200,8 @@ def _agreement_chart(whole: Columns) -> Iterator[Figure]:
             "How the measures agree",
             Axis("Measure"),
             Axis("Measure"),
-            names,
-            names,
+            list(map(_in_words, names)),
+            list(map(_in_words, names)),
             values,
             scale,
             0,

@@ -16,7 +16,7 @@ from sdtmodels.metad.difficulty import fit_levels, informative
 from sdtmodels.metad.files.trials import Tables
 from sdtmodels.metad.likelihood import fit_batch
 from sdtmodels.metad.table import Columns, arranged, fit_columns, measure_columns
-from workbench import Context, Experiment, Result, Submission, Table, Values, Work, counted
+from workbench import Context, Experiment, NextStep, Result, Submission, Table, Values, Work, counted
 from workbench.intervals import ENDS, bounded, mean_interval, median_interval
 
 _CHUNK = 500
@@ -98,6 +98,13 @@ class MetadExperiment(Experiment[MetadParameters]):
         ratings = tables.by_correctness.shape[2]
         read = data_sentences(params, summary["participants"], columns["trials"], ratings, context.inputs)
         return with_methods(result, read, *_methods(tables, params, summary), tests.methods())
+
+    def next_steps(self, params: MetadParameters, summary: Values) -> Sequence[NextStep]:
+        steps = [NextStep("Compute the other measures", "sdt.measures", carries="all")]
+        if "median_m_ratio" in summary:
+            steps.insert(0, NextStep("Estimate the group's M-ratio", "sdt.hmetad", carries="all"))
+            steps.append(NextStep("Compare models of confidence", "sdt.models", carries="all"))
+        return steps
 
 
 def _conditions(tables: Tables, columns: Columns, by: Sequence[str]) -> Iterator[Table]:

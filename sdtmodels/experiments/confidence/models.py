@@ -98,7 +98,8 @@ class ModelsExperiment(Experiment[ModelsParameters]):
         counts, models = inputs["levels"]["counts"], len(set(map(original, inputs["models"])))
         cells = counts.size / len(set(inputs["levels"]["table"]))
         cost = (1 + cells / 50) * (1 + 10 * (params.evidence == "sampled"))
-        return Work((len(inputs["fitted"]) + params.recover * models) * models * cost, "small fits", 15)
+        fits = (len(inputs["fitted"]) + params.recover * models) * models * cost
+        return Work(fits, "small fits", 15, rounds=2 if params.recover else 1)
 
     def load(self) -> None:
         _load()

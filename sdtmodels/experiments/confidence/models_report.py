@@ -72,7 +72,7 @@ def models_result(
                 values.append(label | {"model": name, "parameter": key} | dict(zip(columns, found, strict=True)))
     best, deciding = str(summary["best_model"]), evidence[params.evidence]
     result = Result(
-        comparison_headline(comparison, people) + (_on_padding(comparison) or _on_meta_d(models, deciding, best)),
+        comparison_headline(comparison, people),
         summary=summary,
         tables=[
             Table(
@@ -86,13 +86,16 @@ def models_result(
             *exclusions(inputs["exclusions"]),
         ],
         charts=[
-            frequencies_chart(comparison, {"Frequency": "frequency"}),
+            frequencies_chart({**comparison, "model": list(map(_as_published, models))}, {"Frequency": "frequency"}),
             _shortfall_chart(models, deciding, best, params.evidence),
             *_ratings_charts(
                 inputs, real, [best, *[name for name in _OF_META_D if name in models and name != best][:1]]
             ),
         ],
-        notes=list(_notes(params, inputs["models"], models, compared, deciding, fits)),
+        notes=[
+            *filter(None, [_on_padding(comparison) or _on_meta_d(models, deciding, best)]),
+            *_notes(params, inputs["models"], models, compared, deciding, fits),
+        ],
     )
     if simulated:
         result = _with_recovery(result, models, kinds, real, simulated)
@@ -109,7 +112,7 @@ def _on_padding(comparison: Values) -> str:
     if padded == bare:
         return ""
     return (
-        f" Warning: with no padding, BIC favours {comparison['model'][bare]}, so give --padding 0 before you report "
+        f"Warning: with no padding, BIC favours {comparison['model'][bare]}, so give --padding 0 before you report "
         "this."
     )
 
@@ -118,14 +121,23 @@ def _on_meta_d(models: Sequence[str], evidence: Floats, best: str) -> str:
     if len(models) < 2 or not (ours := [models.index(name) for name in _OF_META_D if name in models]):
         return ""
     if best in _OF_META_D:
-        return " It is a model that meta-d′ assumes."
+        return f"{best} is a model that meta-d′ assumes."
     beaten = int((evidence[:, models.index(best)] > evidence[:, ours].max(axis=1)).sum())
-    return f" It beats the model that meta-d′ assumes in {beaten} of them."
+    return f"{best} beats the model that meta-d′ assumes in {beaten} of the {len(evidence):,}."
+
+
+def _as_published(model: str) -> str:
+    return {"itgc": "ITGc", "itgcm": "ITGcm", "logn": "logN", "logwev": "logWEV"}.get(model, model.upper())
 
 
 def _shortfall_chart(models: Sequence[str], evidence: Floats, best: str, kind: str) -> Figure:
-    bars = Bars("Shortfall", list(models), *mean_interval(evidence[:, [models.index(best)]] - evidence))
-    y, caption = Axis(f"Log evidence ({_CRITERIA[kind]}) below {best}", "nats a person"), "Means, with 95% intervals."
+    bars = Bars(
+        "Shortfall", list(map(_as_published, models)), *mean_interval(evidence[:, [models.index(best)]] - evidence)
+    )
+    y, caption = (
+        Axis(f"Log evidence ({_CRITERIA[kind]}) below {_as_published(best)}", "nats a person"),
+        "Means, with 95% intervals.",
+    )
     return Chart("shortfall", "How far each model trails", Axis("Model"), y, [bars], True, caption=caption)
 
 
@@ -156,7 +168,9 @@ def _ratings_charts(inputs: Values, real: Sequence[Values], models: Sequence[str
         by_level = Axis("Level of difficulty", "as in the file"), Axis("Mean confidence", "rating from 1")
         axes = by_level if len(levels) > 1 else (Axis("Confidence", "rating"), Axis("Share of those answers"))
         caption = "Pooled over people, with 95% intervals that take trials to be independent."
-        yield Chart(f"ratings_{name}", f"Confidence, and the fit of {name}", *axes, layers, caption=caption)
+        yield Chart(
+            f"ratings_{name}", f"Confidence, and the fit of {_as_published(name)}", *axes, layers, caption=caption
+        )
 
 
 def _with_recovery(

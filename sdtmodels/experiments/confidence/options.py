@@ -8,13 +8,15 @@ from pydantic import Field
 
 from sdtmodels.metad.files.ratings import MAX_RATINGS
 from sdtmodels.metad.simulation import rating_chances
-from workbench import READING, File, InputFile, ReadingParameters, Widget
+from workbench import READING, ColumnName, File, InputFile, ReadingParameters, Widget
 from workbench.reading import fold
 
 DESIGN = Widget(group="Design")
 _EXCLUDING = Widget(group="Exclusions")
 _ColumnName = Annotated[str | None, Widget(group="Which column is which")]
-Difficulty = Annotated[str | None, Field(description="A column of levels of difficulty, each of which gets its own d′")]
+Difficulty = Annotated[
+    str | None, ColumnName(), Field(description="A column of levels of difficulty, each of which gets its own d′")
+]
 
 
 @cache
@@ -33,7 +35,9 @@ class ConfidenceFileParameters(ReadingParameters):
     file: Annotated[str | None, File(example=simulated_study)] = Field(
         None, description="Trials, or counts of them: participant, stimulus, response and confidence"
     )
-    by: list[str] = Field([], description="Columns that divide the trials into conditions or groups")
+    by: Annotated[list[str], ColumnName()] = Field(
+        [], description="Columns that divide the trials into conditions or groups"
+    )
     covariates_file: Annotated[str | None, File(), DESIGN] = Field(
         None, description="A row for each participant, with columns for --by, --covariates or --where"
     )
@@ -75,11 +79,13 @@ class ConfidenceFileParameters(ReadingParameters):
 
 
 class DesignParameters(ConfidenceFileParameters):
-    covariates: Annotated[list[str], DESIGN] = Field([], description="Numeric columns that may go with metacognition")
+    covariates: Annotated[list[str], ColumnName(), DESIGN] = Field(
+        [], description="Numeric columns that may go with metacognition"
+    )
     contrast: Annotated[list[str], Widget(group=DESIGN.group, repeatable=True)] = Field(
         [], description="Weights on sorted levels, as in 'dose: -1 0 1' or 'task*drug: 1 -1 0 0'. By default, pairs"
     )
-    correlate: Annotated[str | None, DESIGN] = Field(
+    correlate: Annotated[str | None, ColumnName(), DESIGN] = Field(
         None, description="A column, such as the task, between whose levels people's results are correlated"
     )
 

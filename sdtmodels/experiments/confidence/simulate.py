@@ -17,6 +17,7 @@ from workbench import (
     Context,
     Experiment,
     Line,
+    NextStep,
     Parameters,
     Result,
     Scatter,
@@ -203,6 +204,12 @@ class SimulateExperiment(Experiment[SimulateParameters]):
             f"{' and '.join(filter(None, [effect, linked]))}.",
             f"They were fitted by maximum likelihood (Maniscalco & Lau, 2012), and {test} was two-sided at 5%.",
         )
+
+    def next_steps(self, params: SimulateParameters, summary: Values) -> Sequence[NextStep]:
+        values: Values = {"covariates": ["covariate"]} if params.design == "covariate" else {}
+        if params.design in _TWICE:
+            values = {"by": ["condition"]} if params.design == "paired" else {"correlate": "task"}
+        return [NextStep("Fit meta-d′ to the first study", "sdt.metad", values, {"file": "trials"})]
 
 
 def _whom(params: SimulateParameters) -> str:

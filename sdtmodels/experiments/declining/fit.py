@@ -119,6 +119,7 @@ class FitExperiment(Experiment[FitParameters]):
             inputs["problems"].count(None) * size * (1 + params.repeats / 500),
             "steps",
             4e4 if params.lapse is not None else 2e4,
+            rounds=2,
         )
 
     def split(self, context: Context[FitParameters]) -> Sequence[Values]:
@@ -181,9 +182,9 @@ def _result(inputs: Values, fits: dict[int, dict[str, Values]], repeats: int) ->
             subject = (
                 "this study" if names == ["all"] else ", ".join(who) if len(who) <= 3 else f"{len(who)} participants"
             )
-            parts.append(f"For {subject}, {text}.")
+            parts.append(f"{subject}, {text}")
     return Result(
-        " ".join(parts),
+        " ".join(f"For {'; for '.join(own)}." for own in (parts[:1], parts[1:]) if own),
         summary={
             "participants": len(names),
             "fitted": len(fits),

@@ -1,6 +1,6 @@
 """`sdt observer`: one observer's response curves, and what lies behind them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Annotated, Any, Literal, Self
 
@@ -21,6 +21,7 @@ from workbench import (
     Experiment,
     Figure,
     Line,
+    NextStep,
     Parameters,
     Result,
     Table,
@@ -122,6 +123,9 @@ class ObserverExperiment(Experiment[ObserverParameters]):
             charts=list(_charts(observer, exact, curves, counts)),
             notes=notes,
         )
+
+    def next_steps(self, params: ObserverParameters, summary: Values) -> Sequence[NextStep]:
+        return [NextStep("Fit the observers to these trials", "sdt.fit", tables={"file": "counts"})]
 
 
 def _headline(model: str, declined: Any, summary: dict[str, Any]) -> str:

@@ -54,8 +54,9 @@ class ReplicateExperiment(Experiment[ReplicateParameters]):
         observers["Worked example"] = paper.worked_example()
         summary = {f"{name.lower().replace(' ', '_')}_ssd": row["ssd"] for name, row in cutoffs.items()}
         summary["targets_ssd"] = rows["Mean of the 49 targets: SSD"]["exact"]
+        headline, notes = _findings(summary, rows)
         return Result(
-            _headline(summary, rows),
+            headline,
             summary=summary,
             tables=[
                 Table.from_rows(
@@ -77,21 +78,24 @@ class ReplicateExperiment(Experiment[ReplicateParameters]):
                 ),
             ],
             charts=list(_charts(ridges, second["targets"])),
-            notes=_notes(rows, cutoffs),
+            notes=[*notes, *_notes(rows, cutoffs)],
         )
 
 
-def _headline(summary: dict[str, float], rows: dict[str, Any]) -> str:
+def _findings(summary: dict[str, float], rows: dict[str, Any]) -> tuple[str, list[str]]:
     worst = max(summary[name] for name in ("simulation_3_ssd", "simulation_4_ssd", "targets_ssd"))
     monkey, freed = rows["Appendix, rebuilt monkey: SSD"], rows["Appendix, crossover free: SSD"]
-    return (
+    headline = (
         f"The paper's main claim {'holds' if worst < 1e-9 else 'does not hold exactly'}: observers with no "
         f"metacognition reproduce both of its 'metacognitive' patterns and all 49 variants, with an SSD of at most "
-        f"{worst:.3f}. The aversion observer misses the appendix's monkey, as rebuilt from its description, by an SSD "
-        f"of {monkey['exact']:.2f} (published for the real animal: {monkey['published']}), but by only "
-        f"{freed['exact']:.2f} if its crossover is fitted too. The paper's best-fitting "
-        "parameters are not unique: only their cut-off matters, and that in steps."
+        f"{worst:.3f}."
     )
+    return headline, [
+        "The paper's best-fitting parameters are not unique: only their cut-off matters, and that in steps.",
+        "The aversion observer misses the appendix's monkey, as rebuilt from its description, by an SSD "
+        f"of {monkey['exact']:.2f} (published for the real animal: {monkey['published']}), but by only "
+        f"{freed['exact']:.2f} if its crossover is fitted too.",
+    ]
 
 
 def _notes(rows: dict[str, Any], cutoffs: dict[str, Any]) -> list[str]:

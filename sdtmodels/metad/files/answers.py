@@ -8,7 +8,7 @@ import numpy as np
 
 from sdtmodels.metad.counts import Codes, Floats
 from workbench import Data, InputError
-from workbench.reading import canonical, coded, fold, listed, number_of, trial_counts
+from workbench.reading import canonical, coded, fold, listed, number_of, offer, trial_counts
 
 MAX_CLASSES = 12  # a numeric stimulus with more values marks an estimation task
 MAX_STRAYS = 0.1
@@ -145,6 +145,7 @@ def read_answers(data: Data, response_order: Sequence[str] | None, stimulus_spli
         return Answers(_by_accuracy_alone(data), stimuli())
 
     given, named = coded(data, "response")[1], list(map(canonical, response_order or classes))
+    offer("response_order", [*given, NO_RESPONSE])
     if len(given) == 1 and (given[0] in named or "accuracy" in has):
         why = f"only the answer '{given[0]}' was ever rated, as in a go/no-go task, so there is no d′"
         correct = _by_accuracy_alone(data) if "accuracy" in has else (stimuli() == named.index(given[0])).astype(int)

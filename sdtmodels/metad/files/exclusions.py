@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
 
 from sdtmodels.metad.counts import Codes, Floats
 from workbench import Data
-from workbench.reading import canonical, number_of
+from workbench.reading import number_of
 
 BY_RULE = "by the limits on accuracy, d′ and trials"
 
@@ -62,18 +63,14 @@ def exclusions_table(
     for name, reason, size in by_rule:
         totals[name, reason] = totals.get((name, reason), 0) + size
     rows = [(name, reason, int(size)) for (name, reason), size in totals.items() if size]
-    kept = {_key(name): int(size) for name, size in left.items()}
+    key = partial(data.key_of, "participant")  # the rows that went may spell a name in another case
+    kept = {key(name): int(size) for name, size in left.items()}
     return {
         "participant": [name for name, _, _ in rows],
         "reason": [reason for _, reason, _ in rows],
         "trials": [size for _, _, size in rows],
-        "trials_left": [kept.get(_key(name or ""), 0) for name, _, _ in rows],
+        "trials_left": [kept.get(key(name or ""), 0) for name, _, _ in rows],
     }
-
-
-def _key(name: str) -> str:
-    """The rows that went may spell a name in another case. 007 is still not 7."""
-    return canonical(name) if number_of(name) is None else name
 
 
 def _weights(gone: Data) -> Floats | None:

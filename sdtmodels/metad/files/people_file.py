@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from workbench import Column, Data, InputError, read_table
-from workbench.reading import PARTICIPANT, Source, canonical, fold, listed
+from workbench.reading import PARTICIPANT, Source, canonical, fold, listed, number_of
 
 
 def read_people(source: Source, wanted: Sequence[str], **options: Any) -> tuple[Data, dict[str, str]]:
@@ -33,7 +33,10 @@ def attach_people(data: Data, people: Data, columns: dict[str, str]) -> None:
     (who, ours), (codes, theirs) = data.labels("participant"), people.labels("participant")
     # A spreadsheet turns 007 into 7, which does no harm unless both are someone's name.
     alike = all(len(set(map(canonical, names))) == len(names) for names in (ours, theirs))
-    key = canonical if alike else str.casefold
+
+    def key(name: str) -> str:
+        return canonical(name) if alike and number_of(name) is not None else data.key_of("participant", name)
+
     row_of = {key(theirs[code]): row for row, code in enumerate(codes)}
     rows = np.array([*(row_of.get(key(name), len(people)) for name in ours), len(people)])
     if absent := [name for name, row in zip(ours, rows[:-1], strict=True) if row == len(people)]:

@@ -7,14 +7,19 @@ import numpy as np
 from sdtmodels.metad.counts import Codes, Floats, bins_by_person
 from sdtmodels.metad.files.answers import MAX_STRAYS
 from workbench import Data, InputError
-from workbench.reading import canonical, coded, listed
+from workbench.reading import canonical, coded, label_order, listed, offer
 
 MAX_RATINGS = 12  # a scale with more values is binned
 DEFAULT_BINS = 4
 
 
+def _offer_order(labels: Sequence[str]) -> None:
+    offer("confidence_order", sorted(labels, key=label_order) if len(labels) <= 2 * MAX_RATINGS else ())
+
+
 def drop_stray_confidences(data: Data) -> None:
     codes, labels = data.labels("confidence")
+    _offer_order(labels)
     words = [at for at, label in enumerate(labels) if label[0].isalpha()]
     stray = np.isin(codes, words)
     if stray.mean() > MAX_STRAYS:
@@ -29,6 +34,7 @@ def read_confidence(data: Data, order: Sequence[str] | None) -> Floats:
     if order is None:
         return data.numbers("confidence")
     codes, labels = coded(data, "confidence")
+    _offer_order(data.labels("confidence")[1])
     wanted = list(map(canonical, order))
     if (left_out := [label for label in labels if label not in wanted]) or len(set(wanted)) < len(wanted):
         raise InputError(

@@ -12,13 +12,12 @@ from sdtmodels.metad.files import cautions, difficulty
 from sdtmodels.metad.files.answers import read_answers_by_cell
 from sdtmodels.metad.files.coded import Trials
 from sdtmodels.metad.files.exclusions import BY_RULE, Limits, exclusions_table
-from sdtmodels.metad.files.filters import Filter
 from sdtmodels.metad.files.people_file import attach_people, read_people
 from sdtmodels.metad.files.ratings import drop_stray_confidences, read_confidence, read_probabilities, read_ratings
 from sdtmodels.metad.files.vectors import VECTORS, unfold
 from sdtmodels.metad.likelihood import fit_batch
 from workbench import Column, Data, InputError, read_table
-from workbench.reading import PARTICIPANT, Source, listed, trial_counts
+from workbench.reading import PARTICIPANT, Filter, Source, listed, trial_counts
 
 MAX_TABLES = 100_000
 ROLES = {

@@ -1,0 +1,58 @@
+"""Exams laid out in rows and columns."""
+
+import pytest
+
+from gima import QuestionPaper
+from tests.gima.exams import KEYS, QUIZ, ROWS, read, typed, zipped
+from tests.test_peoples_files import text, workbook
+
+
+@pytest.mark.parametrize("save", [workbook, text, lambda rows: text(rows, "\t"), lambda rows: text(rows, ";")])
+@pytest.mark.parametrize(
+    ("header", "before", "keys"),
+    [
+        ([], [], ["A", "B"]),
+        ([], ["1", "2"], ["Mars", "It is less dense"]),
+        (["Question", "Answer option 1", "Answer option 2", "Answer option 3", "Correct answer"], [], ["1", "2"]),
+        (["question", "A", "B", "C", "answer"], [], ["0", "1"]),
+        (["No.", "Stem", "Choice A", "Choice B", "Choice C", "Key"], ["1", "2"], ["a", "b"]),
+        (
+            ["Question - max 120 characters", *(f"Answer {n} - max 75 characters" for n in "123"), "Correct answer(s)"],
+            [],
+            ["1", "2"],
+        ),
+    ],
+)
+def test_tables_with_and_without_a_header(save, header, before, keys):
+    rows = [[*before[at : at + 1], *row, keys[at]] for at, row in enumerate(ROWS)]
+    paper, _ = read(save([header, *rows] if header else rows), "exam.csv")
+    assert (paper.statements, paper.keys) == (QUIZ, KEYS)
+
+
+def test_typed_exams_in_sheets_and_blackboards_rows():
+    pasted = [line.split("\t") for line in typed("{n}.\t", "{a}.\t{text}").splitlines()]
+    one_column = [[line] for line in typed().splitlines()]
+    whole_cells = [["question"], *([block] for block in typed(gap="|").split("|"))]
+    assert {read(workbook(rows))[0].statements for rows in (pasted, one_column, whole_cells)} == {QUIZ}
+    rows = [
+        ["MC", row[0], *(cell for own in row[1:] for cell in (own, "correct" if (own,) in KEYS else "incorrect"))]
+        for row in ROWS
+    ]
+    assert read(text(rows, "\t"))[0] == QuestionPaper(QUIZ, KEYS)
+
+
+def test_options_follow_their_letters_and_not_their_columns():
+    rows = [["question", "option A", "option B", "option C", "key"], [*ROWS[0], "A"], [*ROWS[1], "B"]]
+    assert read(text([row[::-1] for row in rows]))[0] == QuestionPaper(QUIZ, KEYS)
+    assert "2 others left out" in read(text([[*row[1:3], row[0]] for row in ROWS]))[1][0]
+
+
+def test_topics_and_marks_beside_bare_statements_are_not_options():
+    rows = [[f"Statement number {n} is here.", ["Maths", "Art"][n % 2], str(1 + n % 2), "TRUE"] for n in range(8)]
+    assert read(workbook(rows))[0].statements == tuple(row[0] for row in rows)
+
+
+def test_a_word_table_is_read_as_a_table():
+    rows = [["Question", "A", "B", "C", "Answer"], [*ROWS[0], "A"], [*ROWS[1], "B"]]
+    body = "".join(f"<tr>{''.join(f'<tc><p><r><t>{cell}</t></r></p></tc>' for cell in row)}</tr>" for row in rows)
+    assert read(zipped({"word/document.xml": f"<tbl>{body}</tbl>"})) == (QuestionPaper(QUIZ, KEYS), [])

@@ -1,0 +1,91 @@
+"""How an exam is put to people, marked and exported."""
+
+from importlib.resources import files
+
+import numpy as np
+import pytest
+from sklearn.metrics import roc_auc_score
+
+from gima.model.marking import confidence_lines
+from tests.sittings import Person, export, statements
+
+GIFT = """::a:: Which are even? {~%50%two ~%-100%three ~%50%four}
+
+::b:: How many legs has a spider? {=8 =eight}
+
+::c:: Which is larger? {=Jupiter ~Mars}
+
+::d:: The Sun is a star. {T}
+
+::e:: Which is a metal? {~Neon =Iron ~Salt}
+"""
+
+
+def test_each_kind_of_item_is_marked(opened, cli):
+    sitting = opened("--confidence", "--scale", "50%,75%,100%", exam=GIFT, name="kinds.gift")
+    Person(sitting).answer([0, 2], 2, " Eight. ", 1, 0, 0, 0, 0, 1, 2)
+    Person(sitting).answer([0], 0, "8.0", 0, 1, 0, 1, 0, 0)
+    rows = export(cli, sitting)
+    assert "".join(row["correct"] for row in rows) == "11111" + "01000"
+    assert [(row["item"], row["given"], row["expected"]) for row in rows[5::4]] == [
+        ("a", "two", "two | four"),
+        ("e", "Neon", "Iron"),
+    ]
+    assert [row["stimulus"] + row["response"] for row in rows[5:]] == ["", "", "AB", "AB", ""]
+    assert [row["confidence"] for row in rows[:2] + rows[-1:]] == ["100", "75", ""]
+
+
+def test_an_open_question_is_typed_and_not_marked(opened, cli):
+    sitting = opened(exam=files("gima").joinpath("data/sample-exam.txt").read_text(), name="rivers.txt")
+    Person(sitting).answer(0, 1, 0, "=It is faster")
+    assert [(row["given"], row["correct"]) for row in export(cli, sitting)[2:]] == [
+        ("True", "1"),
+        ("'=It is faster", ""),
+    ]
+
+
+def test_shuffles_are_each_persons_own_and_are_marked_as_shown(opened, cli):
+    exam = "\n\n".join(f"Question number {at}? {{=right ~wrong}}" for at in range(8))
+    assert "same place in every question" in " ".join(opened(exam=exam, name="fixed.gift").notes)
+    sitting, seen = opened("--shuffle", "--shuffle-options", "--rounds", 2, exam=exam, name="q.gift"), []
+    for person in (Person(sitting), Person(sitting)):
+        seen += person.screens.values()
+        person.answer(*[0] * 16)
+    rows = export(cli, sitting)
+    assert [(row["statement"], row["given"]) for row in rows] == [(own["text"], own["choices"][0]) for own in seen]
+    assert {(row["given"], row["correct"], row["stimulus"]) for row in rows} == {
+        ("right", "1", "A"),
+        ("wrong", "0", "B"),
+    }
+    orders = {tuple(row["item"] for row in rows[at : at + 8]) for at in range(0, 32, 8)}
+    assert (len(orders), {frozenset(order) for order in orders}) == (4, {frozenset("12345678")})
+
+
+def test_the_confidence_score_is_the_type_2_roc_area():
+    confidence, correct = np.random.default_rng(1).integers([[5], [2]], size=(2, 40)).tolist()
+    assert f": {roc_auc_score(correct, confidence):.0%}, where" in confidence_lines(confidence, correct)[0]
+
+
+@pytest.mark.slow
+def test_the_export_is_read_with_no_flags_and_gives_back_what_people_were_like(opened, cli, tmp_path):
+    """Ideal observers with a d′ of 1.5, who take 2 s and a further 0.2 s for each word over five."""
+    sitting, rng = opened("--confidence", "--shuffle", exam=statements(100)), np.random.default_rng(1)
+    for number in range(20):
+        person = Person(sitting, f"{number:03}")
+        for _ in range(5):
+            answers = []
+            for ahead in range(0, 40, 2):
+                words = person.screens[person.position + ahead]["text"].split()
+                evidence = rng.normal(0.75 if int(words[2]) % 2 else -0.75)
+                ms = (1_000 + 200 * len(words)) * rng.lognormal(0, 0.2)
+                answers += [person.given(int(evidence > 0), ahead, ms=ms, hidden=bool(rng.random() < 0.02))]
+                answers += [person.given(min(int(2 * abs(evidence)), 3), ahead + 1)]
+            person.post(answers=answers)
+    cli.text("gima", "sitting", "export", "quiz", "--out", path := tmp_path / "answers.csv")
+    calibrated, metad = cli.json("gima", "calibrate", path), cli.json("sdt", "metad", path)
+    warnings = [note for note in calibrated["notes"] + metad["notes"] if note.startswith("Warning")]
+    assert all("measure no one ability" in note for note in warnings)  # since everyone has the same d′
+    assert calibrated["summary"]["participants"] == 20
+    _, _, group, forecast = cli.json("gima", "sitting", "analyse", "quiz")
+    assert group["summary"]["group_m_ratio"] == pytest.approx(1, abs=0.3)  # 4 posterior SDs
+    assert forecast["summary"]["median_s"] == pytest.approx(245, abs=6)  # 100 × 2.4 s × exp(0.02); 4 SE
