@@ -33,10 +33,13 @@ SIZES = {
     "metareasoning deliberate --problems": 20_000,
     "metareasoning contract --maps": 300,
     "metareasoning recall --items": 50_000,
+    "metareasoning ablation --repeats": 200,
+    "metareasoning gameshow --participants": 20,
 }
 FILES = [
     *("gima calibrate", "sdt metad", "sdt hmetad", "sdt fit", "controllability fit", "controllability trace"),
-    *("selection route", "selection profile", "selection cascade --costs 1,2,3"),
+    *("selection route", "selection profile", "selection cascade --costs 1,2,3", "selection abstain"),
+    *("sdt measures", "sdt models", "metareasoning familiarity"),
 ]
 WITHIN = [
     "sdt metad 5-million-rows.csv",

@@ -36,7 +36,7 @@ def live(policy: str) -> None:
 
 
 def replayed() -> None:
-    LinUCB(4, 8).replay(contexts, right)
+    LinUCB(4, 8, adapt=False).replay(contexts, right)
 
 
 if __name__ == "__main__":
