@@ -2,9 +2,11 @@
 
 import re
 import shlex
+import tomllib
 
 import make_reference
 import pytest
+import yaml
 from django.conf import settings
 
 from gima.calibration.cycles.example import example_file
@@ -15,7 +17,7 @@ from tests.support import example
 
 PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").glob("*.md"))]
 # These have their own tests, or show a server's set-up.
-APART = {"running.md", "server.md", "plugins.md"}
+APART = {"README.md", "first-analysis.md", "running.md", "server.md", "plugins.md"}
 
 
 def blocks(page, language):
@@ -41,6 +43,11 @@ def readers_folder(tmp_path, monkeypatch):
     (tmp_path / "my-times.csv").write_bytes(example_file().content)
 
 
+def with_no_figures(listed):
+    """Drawing them is slow, and the first analysis does it."""
+    return [words + ["--out-tables-only"] * ("--out" in words) for words in listed]
+
+
 def commands(name):
     lines = [shlex.split(line, comments=True) for block in blocks(ROOT / name, "sh") for line in block.splitlines()]
     return [words[1:] for words in lines if words[0] == "gima-lab"]
@@ -48,7 +55,7 @@ def commands(name):
 
 @pytest.mark.slow
 def test_commands_on_a_new_machine(fresh_shell, readers_folder):
-    outcomes = [fresh_shell.run(*words) for words in commands("docs/running.md")]
+    outcomes = [fresh_shell.run(*words) for words in with_no_figures(commands("docs/running.md"))]
     assert {(done.returncode, done.stderr) for done in outcomes} == {(0, "")}
 
 
@@ -56,7 +63,30 @@ def test_commands_on_a_new_machine(fresh_shell, readers_folder):
 @pytest.mark.parametrize("name", pages_with("sh", APART))
 def test_commands(cli, readers_folder, name):
     """In this process, since each new one takes seconds to start."""
-    assert {", done after" in cli.text(*words) for words in commands(name)} == {True}
+    assert {", done after" in cli.text(*words) for words in with_no_figures(commands(name))} == {True}
+
+
+@pytest.mark.slow
+def test_the_readmes_commands_need_no_file(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert {", done after" in cli.text(*words) for words in commands("README.md")} == {True}
+
+
+@pytest.mark.slow
+def test_the_first_analysis_gives_what_its_page_quotes(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    *_, last = (cli.json(*words) for words in commands("docs/first-analysis.md"))
+    quoted = " ".join(re.findall(r"^> (.*)", (ROOT / "docs/first-analysis.md").read_text(encoding="utf-8"), re.M))
+    number = re.compile(r"\d\.\d\d")
+    assert number.sub("", quoted) == number.sub("", last["headline"])
+    stated, found = ([float(own) for own in number.findall(text)] for text in (quoted, last["headline"]))
+    assert found == pytest.approx(stated, abs=0.04)  # another machine's rounding gives other draws: 3 SE of an end
+    assert (tmp_path / "result/figures/groups.svg").exists()
+
+
+def test_the_citation_is_of_this_version():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    assert yaml.safe_load((ROOT / "CITATION.cff").read_bytes())["version"] == project["version"]
 
 
 @pytest.mark.slow
@@ -75,5 +105,9 @@ def test_the_reference_is_up_to_date(name):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\(([^)#]+)", page.read_text(encoding="utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for target, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        path = page.parent / (target or page.name)
+        assert path.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", own.lower()).replace(" ", "-") for own in headings]
