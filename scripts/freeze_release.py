@@ -8,7 +8,7 @@ import sqlite3
 import sys
 import tempfile
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -27,8 +27,55 @@ COMMANDS = [
     "metareasoning anytime --tours 200 --episodes 1000 --look-cost 5",
     "sdt observer --sweep sd=9,18",
     "runs rerun 3",
+    "gima calibrate --model items --save items",
+    "selection cascade --costs 1,5,20 --tolerance 3",
+    "metareasoning anytime --goal search",
+    "gima sitting open --name kept --shuffle --confidence",
     "metareasoning deliberate --samples 6 --queue",
 ]
+# Each reads what was stored, and must go on printing the same.
+READERS = [
+    "gima sitting export kept",
+    "gima sitting export kept --keep-marked",
+]
+
+
+def printed(command: str) -> str:
+    from django.core.management import call_command
+
+    call_command(*command.split(), stdout=(out := io.StringIO()))
+    return out.getvalue()
+
+
+def take_part(people: int) -> None:
+    """The last person stops halfway."""
+    from workbench.sittings import attempts
+    from workbench.sittings.models import Sitting
+
+    sitting = Sitting.objects.get()
+    for person in range(people):
+        attempts.join(sitting, secret := f"{person:032x}", attempts.Joining(identifier=f"00{person}", agreed=True))
+        screens = attempts.advance(sitting, attempts.Post(secret=secret))["screens"]
+        given = [
+            {"position": at, "check": own["check"], "response": (at + person) % 2, "ms": 900.5 + 37 * at}
+            for at, own in enumerate(screens[: 7 if person == people - 1 else None])
+        ]
+        attempts.advance(sitting, attempts.Post.model_validate_json(json.dumps({"secret": secret, "answers": given})))
+
+
+def decided(rules: Mapping[str, bytes]) -> dict[str, Any]:
+    """What a cascade, a monitor and a pruner make of simulated inputs."""
+    from metareasoning import PruningRule
+    from selection import Cascade, Monitor
+
+    cascade, pruner = Cascade.from_json(rules["cascade.json"]), PruningRule.from_json(rules["pruner.json"])
+    monitor, sureness = Monitor.from_json(rules["monitor.json"]), np.linspace(0, 1, 21).tolist()
+    models = dict.fromkeys(cascade.models, lambda sure: (0, sure))
+    return {
+        "answered": [cascade.run(models, sure).model for sure in sureness],
+        "holds": [monitor.update(0, at % 2, at % 2) for at in range(60)],
+        "pruned": [pruner.should_prune(3, [2 * loss] * 3, best=0.3) for loss in sureness],
+    }
 
 
 def surface() -> dict[str, Any]:
@@ -37,6 +84,7 @@ def surface() -> dict[str, Any]:
     from django.core.management import load_command_class
 
     from workbench.management.family import FamilyCommand
+    from workbench.management.utility import COMMANDS as OWN_COMMANDS
     from workbench.plugins.registry import registry
     from workbench.web.urls import urlpatterns
 
@@ -47,7 +95,7 @@ def surface() -> dict[str, Any]:
             yield from (f"{words} {flag}" for flag in action.option_strings or [action.dest.upper()])
 
     families = list(registry().families)[: len(settings.GIMA_LAB_FAMILIES)]
-    commands = {name: load_command_class("workbench", name) for name in ("runs", "serve", "worker")}
+    commands = {name: load_command_class("workbench", name) for name in OWN_COMMANDS}
     commands |= {name: FamilyCommand(family=name) for name in families}
     return {
         "python": {f"{module}.{name}": arguments for module, name, arguments in public_api()},
@@ -77,21 +125,20 @@ def stopped(policy: Any) -> list[int]:
 
 
 def freeze(folder: Path, home: Path) -> None:
-    from django.core.management import call_command
-
     from metareasoning import StoppingPolicy
-    from selection import Router
+    from selection import Cascade, Router
     from workbench import names
     from workbench.accounts import local_user
     from workbench.models import Run
     from workbench.runs import archive, export, outputs
 
     for command in COMMANDS:
-        call_command(*command.split(), stdout=io.StringIO())
+        printed(command)
+    take_part(3)
     names.save(local_user(), "example", "kept", {"weights": np.arange(3.0)}, seen=None)
     with closing(sqlite3.connect(home / "gima-lab.sqlite3")) as database:
         database.execute("VACUUM INTO ?", [str(home / "copy")])
-    policy = outputs.file(Run.objects.get(experiment="metareasoning.anytime"), "policy.json")
+    policy = outputs.file(Run.objects.get(outputs__name="policy.json"), "policy.json")
     runs = {run.pk: json.loads(export.as_json(run)) for run in Run.objects.all()}
     files = {"database.sqlite3.gz": gzip.compress((home / "copy").read_bytes()), "policy.json": policy}
     files |= {
@@ -103,10 +150,15 @@ def freeze(folder: Path, home: Path) -> None:
         routed(router := Router(["a", "b"], name, burn_in=20), seed=0)
         files[f"router-{name}.json"] = router.to_json().encode()
         expected[f"router-{name}.json"] = "".join(routed(router, seed=1))
-    files |= {
-        name: json.dumps(value, indent=0).encode()
-        for name, value in (("expected.json", expected), ("surface.json", surface()))
-    }
+    for name in ("cascade.json", "pruner.json"):
+        files[name] = outputs.file(Run.objects.filter(outputs__name=name)[0], name)
+    monitor = Cascade.from_json(files["cascade.json"]).monitor()
+    for _ in range(20):
+        monitor.update(0, 0, 0)
+    files["monitor.json"] = monitor.to_json().encode()
+    records = {"expected.json": expected, "surface.json": surface(), "decided.json": decided(files)}
+    records["printed.json"] = {command: printed(command) for command in READERS}
+    files |= {name: json.dumps(value, indent=0).encode() for name, value in records.items()}
     folder.mkdir(parents=True)
     for name, content in files.items():
         (folder / name).write_bytes(content)

@@ -30,6 +30,33 @@ PUBLIC_MODULES = (
     "workbench.admin",
     "workbench.management.family",
 )
+# The public names that cannot have a docstring.
+_CONSTANTS = {
+    "ACTIONS": "All 18 internal actions, by name.",
+    "CALIBRATED": "Influence that was fitted to the paper's tables, with the same values in every row.",
+    "EXAM_ARCHITECTURE": "The eight internal actions of the paper's exam.",
+    "NEUTRAL": "No influence at all.",
+    "PAPER_STATEMENTS": "Ten statements of our own, with the lengths of the paper's.",
+    "REFITTED": "The default influence, fitted to the paper's tables with rows that differ.",
+    "REFLECTIVE": "An illustrative simulator that plans, monitors and evaluates.",
+    "MEASURES": "The names of the 22 measures.",
+    "MODELS": "The names of the nine models.",
+    "DENSITY": "The paper's task of judging a density.",
+    "DURATION": "The paper's task of judging a duration, which has forced trials too.",
+    "READING": "The `Widget` that puts a field with the options for reading a file.",
+    "Name": "The type of a parameter that holds a stored name.",
+    "Play": "The type of `Task.play`: a generator that yields screens, and is sent their responses.",
+    "Values": "The type of inputs, chunks and pieces: a mapping of JSON values and NumPy arrays.",
+    "CLEAR_LEAD": "The protected exceedance probability from which a model's lead is called clear.",
+    "MAX_PARAMETERS": "The most free parameters that a model may have.",
+    "THOROUGH_COST": "How many times as long a thorough fit takes, for estimates of work.",
+    "ENDS": "The endings of the names of an estimate and of its interval's two ends.",
+    "Z95": "Half the width of a normal 95% interval, in standard errors.",
+    "MAX_ROWS": "The most rows that a file may have.",
+    "MISSING": "The cells that count as missing, in lower case.",
+    "PARTICIPANT": "The usual synonyms of a `participant` column.",
+    "Source": "The type of what the reader takes: an `InputFile`, a path, a list of paths or a frame.",
+}
 _MADE_BY = "This page is written by `scripts/make_reference.py`."
 
 
@@ -40,8 +67,11 @@ def parameters_page() -> str:
 
     lines = ["# Parameters", "", f"{_MADE_BY} [Running](running.md) has the options that every experiment shares."]
     for app in settings.GIMA_LAB_FAMILIES:
-        for experiment in importlib.import_module(f"{app}.experiments").family.experiments:
-            lines += ["", f"## `{experiment.name.replace('.', ' ')}`", "", experiment.about, ""]
+        family = importlib.import_module(f"{app}.experiments").family
+        commands = {own.name.replace(".", " "): own for own in family.experiments}
+        commands |= {f"{family.name} sitting {word}": task for word, task in family._openers().items()}
+        for command, experiment in commands.items():
+            lines += ["", f"## `{command}`", "", experiment.about, ""]
             lines += ["| Parameter | Meaning | Default | Values |", "|---|---|---|---|"]
             for spec in describe(experiment.parameters):
                 meaning = spec.meaning + (f" ({spec.unit})" if spec.unit else "")
@@ -57,7 +87,7 @@ def public_api() -> Iterator[tuple[str, str, list[str] | None]]:
         for name in module.__all__:
             value = getattr(module, name)
             is_class = inspect.isclass(value)
-            made = is_class and (not _is_ours(value.__init__) or (value.__doc__ or "").startswith("Made by"))
+            made = is_class and (not _is_ours(value.__init__) or "Made by `" in (value.__doc__ or ""))
             yield module.__name__, name, None if made else _arguments(value)
             for member in _members(value) if is_class else ():
                 yield module.__name__, f"{name}.{member}", _arguments(getattr(value, member, None))
@@ -89,13 +119,23 @@ def _arguments(value: Any) -> list[str] | None:
     return [word for word in words if word != "self"]
 
 
+def _described(module: str, name: str) -> str:
+    """The first paragraph of its docstring."""
+    if name in _CONSTANTS:
+        return _CONSTANTS[name]
+    text = inspect.cleandoc(getattr(importlib.import_module(module), name).__doc__ or "")
+    if not text or text.startswith(f"{name}("):  # a dataclass makes one up
+        raise ValueError(f"{module}.{name} is public, so give it a docstring.")
+    return " ".join(text.partition("\n\n")[0].split())
+
+
 def api_page() -> str:
     lines = [
         "# Public Python API",
         "",
         f"{_MADE_BY} These names keep working in every later release, and everything else is private.",
         "An argument with `=` has a default. The arguments of a dataclass are its attributes too.",
-        "A class with no brackets is made for you, or is there to be subclassed or caught.",
+        "A class with no brackets is made for you, or is there to be subclassed or caught. `help()` says more of each.",
     ]
     entries: dict[str, dict[str, list[str]]] = {}
     for module, name, arguments in public_api():
@@ -106,7 +146,9 @@ def api_page() -> str:
             own.append(text)
     for module, owners in entries.items():
         lines += ["", f"## `{module}`", ""]
-        lines += [f"- {first}{': ' if rest else ''}{', '.join(rest)}" for first, *rest in owners.values()]
+        for name, (first, *members) in owners.items():
+            lines.append(f"- {first}: {_described(module, name)}")
+            lines += [f"  - It has {', '.join(members)}."] * bool(members)
     return "\n".join(lines) + "\n"
 
 

@@ -8,30 +8,17 @@ import sys
 import venv
 
 import pytest
+from django.conf import settings
 from playwright.sync_api import expect
 
 from tests.settings import ROOT
 from tests.support import Shell, assert_drawn
 from tests.test_docs import blocks
-from workbench.plugins.registry import registry
 
 pytestmark = pytest.mark.installed
-EXAMPLES = [name for name in registry().experiments if not name.startswith(("demo.", "bandit.", "diffusion."))]
-ON_ONE_THREAD = """
-import workbench
-from workbench.plugins.execution import execute
-from workbench.models import Run
-from workbench.plugins.packing import unpack
-from workbench.plugins.registry import registry
-from workbench.runs import outputs
-from workbench.runs.steps import StoredFiles
-
-for run in Run.objects.filter(pk__gt=2):
-    own = registry().experiment(run.experiment)
-    params = own.parameters(**run.params)
-    context = workbench.Context(params, unpack(run.inputs), run.seed, StoredFiles(run, params))
-    print("same" if outputs.encode(execute(own, context))[1] == run.digest else run.experiment)
-"""
+NEEDS_AN_EXTRA = "controllability.brain"
+# Those that compile little. The checkout's own tests run them all, and the installed files are compared with it.
+EXAMPLES = ["gima.replicate", "sdt.observer", "selection.abstain", "metareasoning.introspect"]
 
 
 class Installed(Shell):
@@ -91,11 +78,12 @@ def installed(tmp_path, request):
     subprocess.run(["chmod", "-R", "u+w", *ours], check=True)
 
 
-def test_an_installed_copy_runs_and_draws_every_example_and_outlives_a_plug_in(installed, page, subtests):
+def test_an_installed_copy_runs_and_draws_examples_and_outlives_a_plug_in(installed, page, subtests):
     touch = installed.run("shell", "-c", "import gima; open(gima.__path__[0] + '/new', 'w')")
     assert f"Permission denied: '{installed.packages}" in touch.stderr
     assert installed.json("evidence", "walk", "--drift", 0.2, "--queue")["state"] == "queued"
     assert installed.json("gima", "exam", "--out", "results")["state"] == "done"
+    assert (installed.folder / "results/figures/cycles_by_round.pdf").exists()
     page.goto((installed.folder / "results/report.html").as_uri())
     assert_drawn(page)
 
@@ -117,8 +105,10 @@ def test_an_installed_copy_runs_and_draws_every_example_and_outlives_a_plug_in(i
             page.goto(home)
             page.locator(f'form[action="/experiments/{name}/example/"] button').click()
             finished()
-    again = installed.run("shell", "--no-imports", "-c", ON_ONE_THREAD)
-    assert (again.stdout.split(), again.stderr) == (["same"] * len(EXAMPLES), "")
+    assert "pip install '.[imaging]'" in installed.run(*NEEDS_AN_EXTRA.split(".")).stderr
+    for package in ("config", "workbench", *settings.GIMA_LAB_FAMILIES):
+        files = (path for path in (ROOT / package).rglob("*") if path.is_file() and "__pycache__" not in path.parts)
+        assert [path for path in files if not (installed.packages / path.relative_to(ROOT)).exists()] == []
     for path in ("runs/", "runs/compare/?run=2&run=3", "admin/", "admin/workbench/run/add/", "admin/gima/exam/"):
         assert page.goto(home + path).ok  # and a missing style or script would be a console error
 

@@ -213,3 +213,55 @@ def test_damaged_arrays_are_refused_with_a_message(db):
             refusals.append(str(error))
     assert all(message.startswith("a.npz") for message in refusals)
     assert len(refusals) > 200
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "kind",
+    ["item times", "wide times", "long outputs", "traces", "explore and predict", "confidence", "a plug-in's trials"],
+)
+def test_identifiers_that_differ_only_in_case_are_warned_of_or_kept_apart(db, kind):
+    header, *rows = clean_rows(kind)
+
+    def read(twins, **values):
+        last = rows[-1][0]
+        doubled = [row for row in rows if row[0] != last] + [
+            [own, *row[1:]] for own in twins for row in rows if row[0] == last
+        ]
+        given = {"file": InputFile("data.csv", text([header, *doubled]).encode()), **values}
+        return prepare(registry().experiment(KINDS[kind][0]), given, local_user())
+
+    apart = json.dumps(plain(read(["aB3x", "Ab3X"], keep_case=True).context.inputs))
+    assert apart.replace("Ab3X", "Ab3Y") == json.dumps(plain(read(["aB3x", "Ab3Y"]).context.inputs))
+    try:
+        said = " ".join(note for note in read(["aB3x", "Ab3X"]).notes if note.startswith("Warning:"))
+    except InputError as error:  # as one, they repeat an item or a time
+        said = str(error)
+    assert ("'aB3x', 'Ab3X'" in said, "--keep-case" in said) == (True, True)
+
+
+def test_people_who_differ_only_in_case_keep_their_own_groups(cli, tmp_path):
+    (people := tmp_path / "people.csv").write_text("participant,arm\nAb3X,b\naB3x,a\nzz9q,b\n")
+    path = ROOT / "tests/sdtmodels/awkward/confidence-ids-differ-by-case.csv"
+    assert cli.json("sdt", "metad", path)["summary"]["participants"] == 2
+    rows = cli.json("sdt", "metad", path, "--keep-case", "--covariates-file", people, "--by", "arm")["tables"][
+        "participants"
+    ]
+    assert [(row["participant"], row["arm"], row["trials"]) for row in rows] == [
+        ("aB3x", "a", 200),
+        ("Ab3X", "b", 200),
+        ("zz9q", "b", 200),
+    ]
+
+
+@pytest.mark.slow
+def test_the_group_model_lists_people_as_1_2_10(cli):
+    rows = cli.json("sdt", "hmetad", "--draws", 200)["tables"]["participants"]
+    assert [row["participant"] for row in rows] == [str(number) for number in range(1, 13)]
+
+
+def test_a_filter_heeds_keep_case(cli):
+    path = ROOT / "tests/sdtmodels/awkward/confidence-ids-differ-by-case.csv"
+    for flags, left in (([], ["zz9q"]), (["--keep-case"], ["aB3x", "zz9q"])):
+        rows = cli.json("sdt", "metad", path, "--where", "participant!=Ab3X", *flags)["tables"]["participants"]
+        assert [row["participant"] for row in rows] == left

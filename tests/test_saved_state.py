@@ -46,6 +46,7 @@ def stop(policy):
     ("name", "kind", "use"),
     [("router-lints", Router, route), ("router-vote", Router, route), ("policy", StoppingPolicy, stop)],
 )
+@pytest.mark.slow
 def test_damaged_state_is_refused_when_it_is_loaded(name, kind, use):
     refused, crashes = 0, set()
     for state in damaged(json.loads((ROOT / f"tests/released/0.1.0/{name}.json").read_text())):

@@ -40,7 +40,7 @@ def test_the_server_page_sets_up_a_working_server(postgres, fresh_shell):
         180,
     )
     output = " ".join(shell.output().split())
-    assert "System check identified no issues (0 silenced)" in output
+    assert "System check identified no issues (1 silenced)" in output  # that sign-ins are limited by account
     assert "are identical to those of run 1" in output
     assert "/sign-in/" not in output
 
