@@ -1,7 +1,7 @@
 """Read the samples that lm-evaluation-harness writes with `--log_samples`, as of its version 0.4.
 
-It writes MODEL/samples_TASK_DATE.jsonl, with a line for each document and filter. In a multiple-choice task,
-`filtered_resps` holds a (log-likelihood, is greedy) pair for each choice, as text.
+It writes MODEL/samples_TASK_DATE.jsonl, with a line for each document and filter. Its first releases wrote one indented
+list instead. In a multiple-choice task, `filtered_resps` holds a (log-likelihood, is greedy) pair for each choice.
 """
 
 import csv
@@ -19,9 +19,11 @@ from workbench.reading import decode, listed, members
 
 _NAME = re.compile(r"samples_(.+?)(?:_\d{4}-\d\d-\d\dT[\d.-]+)?")
 _ENDING = re.compile(r"(?i)\.(jsonl?|ndjson)(\.\w+)?$")
-_FIRST_LINE = re.compile(r'\s*\{(?=[^\n]*"doc_id")[^\n]*"filtered_resps"')
+_START = re.compile(r"\s*(?:\{[^\n]*|\[\s*\{.*)", re.DOTALL)  # the first line, or a whole list
+_BETWEEN = re.compile(r"[\s,\[\]]*")
 _METRICS = ("acc", "exact_match", "acc_norm")  # the first that a line has is its verdict
 _HEADER = ("model", "item", "task", "filter", "label", "confidence")
+_NAME_THE_TASKS = "Give one task at a time, or a folder for each model with its files named samples_TASK.jsonl."
 
 
 def harness_files(file: InputFile) -> list[InputFile]:
@@ -30,16 +32,16 @@ def harness_files(file: InputFile) -> list[InputFile]:
 
 
 def _is_samples(file: InputFile) -> bool:
-    return bool(_ENDING.search(file.name) and _FIRST_LINE.match(decode(file, [])))
+    start = _START.match(decode(file, [])) if _ENDING.search(file.name) else None
+    return bool(start and '"doc_id"' in start[0] and '"filtered_resps"' in start[0])
 
 
 def as_table(name: str, files: list[InputFile], metric: str | None, notes: list[str]) -> InputFile:
     """A long table, whose `task` and `filter` columns serve `--where`."""
-    rows, used = [], set[str]()
+    rows, used, targets = [], set[str](), dict[str, tuple[str, str]]()
     for file, (model, task) in zip(files, _models_and_tasks(name, files), strict=True):
-        for number, line in _lines(file):
+        for number, sample in _samples(file):
             try:
-                sample = json.loads(line)
                 if not (own := metric or next((key for key in _METRICS if key in sample), None)) or own not in sample:
                     raise InputError(
                         f"{file.name}, line {number}: there is no '{metric or 'acc'}'. Name the metric that says "
@@ -47,13 +49,16 @@ def as_table(name: str, files: list[InputFile], metric: str | None, notes: list[
                     )
                 prediction, confidence = _answer(sample)
                 item = f"{task} {sample['doc_id']}".strip()
-                about = [model, item, task, sample.get("filter", "none"), str(sample.get("target", ""))[:1_000]]
+                target = str(sample.get("target", ""))[:1_000]
             except InputError:
                 raise
-            except (ValueError, TypeError, KeyError, IndexError, RecursionError):
-                raise InputError(f"{file.name}, line {number}: this is not a whole sample. Is it cut short?") from None
+            except (ValueError, TypeError, KeyError, IndexError):
+                raise _not_whole(file, number) from None
+            known, first = targets.setdefault(item, (target, file.name))
+            if known != target and first != file.name:
+                raise InputError(f"{first} and {file.name} give document {item} different targets. {_NAME_THE_TASKS}")
             used.add(own)
-            rows.append([*about, confidence, sample[own], prediction])
+            rows.append([model, item, task, sample.get("filter", "none"), target, confidence, sample[own], prediction])
     notes.append(
         f"{name}: read lm-evaluation-harness samples, scored by {listed(sorted(used))}. A confidence is the likeliest "
         "choice's share of all the choices' likelihood. Generated answers have none."
@@ -65,9 +70,20 @@ def as_table(name: str, files: list[InputFile], metric: str | None, notes: list[
     return InputFile(f"{name} (as a table)", text.getvalue().encode(errors="replace"))
 
 
-def _lines(file: InputFile) -> Iterator[tuple[int, str]]:
-    # Not `splitlines`, which also splits at characters that JSON leaves bare in a string.
-    return ((number, line) for number, line in enumerate(decode(file, []).split("\n"), 1) if line.strip())
+def _samples(file: InputFile) -> Iterator[tuple[int, Any]]:
+    """Each with the line on which it starts."""
+    text, decoder, number, start, end = decode(file, []), json.JSONDecoder(), 1, 0, 0
+    while (gap := _BETWEEN.match(text, end)) and gap.end() < len(text):
+        number, start = number + text.count("\n", start, gap.end()), gap.end()
+        try:
+            sample, end = decoder.raw_decode(text, start)
+        except (ValueError, RecursionError):
+            raise _not_whole(file, number) from None
+        yield number, sample
+
+
+def _not_whole(file: InputFile, line: int) -> InputError:
+    return InputError(f"{file.name}, line {line}: this is not a whole sample. Is it cut short?")
 
 
 def _models_and_tasks(name: str, files: list[InputFile]) -> list[tuple[str, str]]:
@@ -82,6 +98,8 @@ def _models_and_tasks(name: str, files: list[InputFile]) -> list[tuple[str, str]
             return [(model, "") for model, _ in found]
         for (model, task), _ in filter(lambda pair: pair[1] > 1, Counter(found).items()):
             raise InputError(f"{name} has two runs of {task} for {model}. Keep one.")
+        if len({task for _, task in found}) == len(found) and not all(matches):
+            raise InputError(f"{name}: the files' names do not say which are of the same task. {_NAME_THE_TASKS}")
         return found
     dated = [match[1] for match in matches if match and match.end(1) < match.end()]
     if len(set(dated)) == len(files):

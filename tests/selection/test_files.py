@@ -188,6 +188,32 @@ def test_a_harness_output_folder(tmp_path):
         read_outputs(tmp_path, [])
 
 
+def test_the_indented_lists_of_the_harnesss_first_releases(tmp_path):
+    def write(name, own):
+        (path := tmp_path / f"{name}.jsonl").parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(json.dumps(own, indent=2))
+        return path
+
+    found, lines = read_outputs(write("list", samples()), []), read_outputs(AWKWARD / "models-harness.jsonl", [])
+    assert (found.right.tolist(), found.confidence.tolist()) == (lines.right.tolist(), lines.confidence.tolist())
+    text = (path := write("cut", samples()[:2])).read_text()
+    path.write_text(text[:-20])
+    with pytest.raises(InputError, match=f"line {text[: text.rindex('{')].count(chr(10)) + 1}: this is not a whole"):
+        read_outputs(path, [])
+
+    # Their names run model and task together, so two tasks must not pass for two models.
+    other = [sample | {"doc_id": at} for at, sample in enumerate(reversed(samples()))]
+    for model in "ab":
+        write(f"all/{model}/pretrained__{model}_piqa", samples())
+        write(f"all/{model}/pretrained__{model}_arc_easy", other)
+    for folder in ("all", "all/a"):
+        with pytest.raises(InputError, match="Give one task at a time"):
+            read_outputs(tmp_path / folder, [])
+    for path in list(tmp_path.glob("all/*/*")):
+        path.rename(path.with_name("samples" + path.name.removeprefix(f"pretrained__{path.parent.name}")))
+    assert read_outputs(tmp_path / "all", []).right.shape == (240, 2)
+
+
 def test_the_likelihood_of_the_target_itself_is_no_confidence(tmp_path):
     lines = [json.dumps(sample | {"filtered_resps": sample["filtered_resps"][:1]}) for sample in samples()]
     (path := tmp_path / "lambada.jsonl").write_text("\n".join(lines))
