@@ -15,6 +15,7 @@ from typing import Any
 
 import psycopg
 from harness import MANAGE, measure, print_machine, show
+from redis import Redis as RedisClient
 
 sys.path.append(str(Path(__file__).resolve().parent.parent))
 from tests.servers import Postgres, Redis
@@ -42,8 +43,23 @@ class Lab:
             finally:
                 process.terminate()
 
-    def worker(self) -> Any:
-        return self.process("worker", "--concurrency", "1")
+    @contextmanager
+    def worker(self) -> Iterator[None]:
+        """It has asked Redis for work, so its start-up is in no timing. Loading the experiment still is."""
+        with RedisClient.from_url(self.environment["REDIS_URL"]) as client:
+
+            def listeners() -> set[str]:
+                return {own["id"] for own in client.client_list() if own["cmd"] == "brpop"}
+
+            before = listeners()
+            with self.process("worker", "--concurrency", "1"):
+                for _ in range(600):
+                    if listeners() - before:
+                        break
+                    time.sleep(0.1)
+                else:
+                    sys.exit("A worker did not start.")
+                yield
 
     def queue(self, arguments: str) -> tuple[float, int]:
         """Seconds from submission until the last run ends, and the number that are done."""
@@ -71,7 +87,6 @@ def long_run(lab: Lab) -> None:
             inline.append(measure(f"{exam} --threads 1", lab.environment).run["seconds"])
             one.append(lab.queue(exam)[0])
             with lab.worker():
-                time.sleep(8)  # for its start-up
                 two.append(lab.queue(exam)[0])
     added, gain = median(one) / median(inline) - 1, median(one) / median(two)
     show("A long run, inline on one thread", f"{median(inline):.1f} s")
@@ -81,7 +96,6 @@ def long_run(lab: Lab) -> None:
 
 def many_runs(lab: Lab) -> None:
     with lab.worker(), lab.worker():
-        time.sleep(8)
         seconds, done = lab.queue(f"gima exam --sweep seed={','.join(map(str, range(500)))}")
     show(f"500 runs queued at once on two workers, in {seconds:.0f} s", f"{done} done", "500", done == 500)
 
