@@ -1,5 +1,6 @@
 """The explore-and-predict task (Ligneul and others, 2022). Here, states and actions count from 0."""
 
+import math
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -52,7 +53,9 @@ def above_chance(right: int, answers: int) -> bool:
 
 @cache
 def fewest_right(answers: int) -> int:
-    return next(right for right in range(answers + 1) if above_chance(right, answers))
+    """That are `above_chance`. In whole numbers, since a sitting's saves would all wait for SciPy to load."""
+    ways = [math.comb(answers, right) * 2 ** (answers - right) for right in range(answers + 1)]
+    return next(right for right in range(answers + 1) if 20 * sum(ways[right:]) < 3**answers)
 
 
 def needed_right(task: Task) -> Codes:

@@ -6,6 +6,7 @@ from scipy import stats
 import controllability
 from controllability import Population, Task
 from controllability.model.learners import LEARNERS
+from controllability.model.task import above_chance, fewest_right
 from controllability.model.traces import trace_of
 from tests.controllability.conftest import people_of
 
@@ -89,3 +90,9 @@ def test_the_command_and_python_agree_and_its_trials_can_be_fitted(cli, tmp_path
 )
 def test_edge_designs_give_a_plain_headline(cli, options):
     assert "nan" not in cli.json("controllability", "simulate", *options.split())["headline"]
+
+
+def test_the_whole_number_criterion_is_scipys():
+    for answers in range(3, 40):
+        fewest = fewest_right(answers)
+        assert (above_chance(fewest - 1, answers), above_chance(fewest, answers)) == (False, True)

@@ -182,3 +182,17 @@ def test_a_task_that_does_not_replay_or_does_not_end_is_refused():
         rehearse(Forgetful(), wb.Context(None, {}, 0))
     with pytest.raises(wb.InputError, match="over 5,000 screens"):
         rehearse(Forgetful(), wb.Context(None, {}, 1))
+
+
+def test_playing_a_task_loads_no_slow_library(shell, opened):
+    """After a restart, a whole class would wait behind the first save."""
+    for family in ("gima", "controllability", "metareasoning"):
+        opened(family=family)
+    code = """
+import sys
+from workbench.sittings import models, opening, playing
+print([playing.rehearse(opening.task_of(own), opening.context_of(own)) > 0 for own in models.Sitting.objects.all()])
+print([name for name in ("scipy", "numba", "pandas", "matplotlib") if name in sys.modules])
+"""
+    done = shell.run("shell", "--no-imports", "-c", code)
+    assert done.stdout.splitlines() == ["[True, True, True]", "[]"], done.stderr
