@@ -86,9 +86,16 @@ class Person:
             self.acknowledged += [answer["ms"]] * bool(screen["choices"])
 
 
+def stolen_seconds() -> float:
+    """Processor time that the host has withheld from this virtual machine. Only Linux says."""
+    path = Path("/proc/stat")
+    return int(path.read_text().split()[8]) / os.sysconf("SC_CLK_TCK") if path.exists() else float("nan")
+
+
 def crowd(label: str, environment: Environment, family: str, flags: str) -> None:
     sitting, port = measure(f"{family} sitting open {flags}", environment).run, free_port()
     people = [Person(port, sitting["path"], number) for number in range(PEOPLE)]
+    stolen = stolen_seconds()
     with ThreadPoolExecutor(PEOPLE) as pool:
         with serving(environment, port):
             taking_part = [pool.submit(person.take_part) for person in people]
@@ -107,6 +114,7 @@ def crowd(label: str, environment: Environment, family: str, flags: str) -> None
     show("Answers acknowledged, and stored", f"{len(sent):,}, {len(stored):,}", "the same, each once", sent == stored)
     show("A save: median, and slowest", f"{median:.0f}, {slowest:,.0f} ms")
     show("A save: 95th percentile", f"{slow:.0f} ms", "200 ms", slow < 200)
+    show("Processor time that the host withheld meanwhile", f"{stolen_seconds() - stolen:.0f} s")
 
 
 def clock(environment: Environment) -> None:

@@ -15,6 +15,7 @@ from workbench.web import (
 )
 
 urlpatterns = [
+    path("s/<slug:token>/save", participants.save_answers, name="save-answers"),  # first, since a class asks so often
     path("", experiments.home, name="home"),
     path("sign-in/", LoginView.as_view(template_name="workbench/sign_in.html"), name="sign-in"),
     path("sign-in/<str:token>/", sign_in.sign_in_by_link, name="sign-in-link"),
@@ -49,5 +50,4 @@ urlpatterns = [
     path("sittings/<int:sitting_id>/drop/<int:number>/", sittings.remove, name="sitting-drop"),
     path("sittings/<int:sitting_id>/<str:action>/", sittings.act, name="sitting-action"),
     path("s/<slug:token>/", participants.take_part, name="take-part"),
-    path("s/<slug:token>/save", participants.save_answers, name="save-answers"),
 ]
