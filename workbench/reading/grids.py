@@ -243,7 +243,7 @@ def _sheets(file: InputFile, chosen: str | None) -> list[Grid]:
                 check_shape(file.name, rows=number - files.SPARE_ROWS, cells=total)
                 if written:
                     cells = tuple(result(*pair, uncalculated) for pair in zip(cells, next(written), strict=True))
-                yield number, list(map(text, cells))
+                yield number, ["" if cell is None else text(cell) for cell in cells]  # a sheet can be mostly empty
         except (InputError, MemoryError):
             raise
         except Exception:
