@@ -11,7 +11,7 @@ import numpy as np
 from pydantic import Field
 
 from controllability.estimation.fitting import fit_person, values_of
-from controllability.experiments.brain_report import MAPS, brain_result
+from controllability.experiments.brain_report import FEWEST_PEOPLE, MAPS, brain_result
 from controllability.experiments.parameters import load_kernels
 from controllability.files.fits import read_fits
 from controllability.files.trials import read_trials
@@ -41,7 +41,6 @@ from workbench import (
 from workbench.reading import listed
 
 ROOT_VARIABLE = "GIMA_LAB_SCANS_ROOT"
-_FEWEST_PEOPLE = 3
 _NAMED = 6
 
 
@@ -120,9 +119,9 @@ def _scanned(params: BrainParameters, people: list[Trials], notes: list[str]) ->
         people, scans.find_runs(folder, params.model_dump(include={"task", "space", "res"}), notes)
     )
     named = "; ".join(f"{own['participant']}, run {own['run']} has {own['reason']}" for own in left_out[:_NAMED])
-    if len({own["person"] for own in records}) < _FEWEST_PEOPLE:
+    if len({own["person"] for own in records}) < FEWEST_PEOPLE:
         raise InputError(
-            f"A group's maps need both trials and scans of {_FEWEST_PEOPLE} people or more. {named}".strip()
+            f"A group's maps need both trials and scans of {FEWEST_PEOPLE} people or more. {named}".strip()
         )
     if left_out:
         notes.append(f"Warning: left out {counted(len(left_out), 'run')}: {named}{'; …' * (len(left_out) > _NAMED)}.")

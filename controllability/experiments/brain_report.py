@@ -31,7 +31,7 @@ MAPS = {
     "omega_error": Map("The error of Ω", "omega_error", lambda own: [own["omega_error"]], True),
     "decoding": Map("Decoding felt control", "decoding", lambda own: [own["decoding"] - 0.5], False),
 }
-_FEWEST = 3
+FEWEST_PEOPLE = 3
 _ENOUGH = 6  # people, with fewer of whom no flip of signs is rare enough for a two-sided p < 0.05
 
 
@@ -46,7 +46,7 @@ def brain_result(context: Context[Any], pieces: list[Values], wanted: list[str],
             notes.append(
                 f"Warning: {name} has only {counted(len(people), 'participant')}, too few for a corrected cluster."
             )
-        if len(people) < _FEWEST:
+        if len(people) < FEWEST_PEOPLE:
             continue
         found = group_map(
             list(np.swapaxes(people, 0, 1)),

@@ -68,12 +68,12 @@ def group_map(
             found = _labelled(_t(flip @ own, squares, people), mask, bar, signs)
             sizes.append(max((counts.max() for _, counts in found), default=0))
         largest.append(sizes)
-    t, places = np.min(observed, axis=0), np.argwhere(mask)
+    t, places, by_chance = np.min(observed, axis=0), np.argwhere(mask), np.array(largest)
     z, corrected, clusters = np.zeros(mask.shape, np.float32), np.zeros(mask.shape, bool), []
     z[mask] = values = -np.sign(t) * ndtri(np.maximum(stdtr(people - 1, -abs(t)), 1e-300))
     for numbers, counts in _labelled(t, mask, bar, signs):
         for number, size in enumerate(counts, 1):
-            members, chance = np.flatnonzero(numbers == number), (np.array(largest) >= size).mean(axis=1).max()
+            members, chance = np.flatnonzero(numbers == number), (by_chance >= size).mean(axis=1).max()
             peak = members[abs(values[members]).argmax()]
             corrected[tuple(places[members].T)] = chance < CLUSTER_P
             where = dict(zip("xyz", (affine @ [*places[peak], 1])[:3].round(1).tolist(), strict=True))

@@ -201,7 +201,7 @@ class GameshowExperiment(Experiment[GameshowParameters]):
         )
 
     def next_steps(self, params: GameshowParameters, summary: Values) -> Sequence[NextStep]:
-        constants = ["scale", "decay", "link_decay", "fast_decay", "input", "overlap"]
+        constants = list(SacParameters.model_fields)
         return [
             NextStep("Fit these choices", "metareasoning.familiarity", tables={"file": "trials"}, carries=constants)
         ]

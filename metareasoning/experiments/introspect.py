@@ -1,6 +1,5 @@
 """`metareasoning introspect`: Meta-AQUA reads stories, and shows how it learns from each failure."""
 
-import math
 from collections.abc import Iterator, Sequence
 from typing import Annotated, Any, Literal, Self
 
@@ -48,7 +47,7 @@ class DomainParameters(Parameters):
 def domain_work(domain: Values, events: int, tests: int) -> Work:
     """`tests` are of accuracy."""
     found = domain_of(domain)
-    asked = sum(math.prod(len(found.memory.tree.leaves(own)) for own in rule.types) for rule in found.world)
+    asked = found.combinations
     return Work((20 * events + tests * asked) * (20 + len(found.memory.patterns) + len(found.world)), "lookups", 1.5e6)
 
 

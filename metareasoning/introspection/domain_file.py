@@ -1,7 +1,6 @@
 """Read a domain from YAML or JSON, and write a learned memory in the same form."""
 
 import json
-import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -228,7 +227,7 @@ def domain_of(written: Mapping[str, Any]) -> Domain:
         with _naming(f"world, entry {number}"):
             rule = parser.event(own, {}, "rule")
             world.append(rule._replace(typing=roles(domain, rule.because) | dict(rule.typing)))
-    if sum(math.prod(len(tree.leaves(own)) for own in rule.types) for rule in world) > _MAX_COMBINATIONS:
+    if domain.combinations > _MAX_COMBINATIONS:
         raise InputError(f"world: its rules cover over {_MAX_COMBINATIONS:,} combinations of leaf types. Narrow them.")
     for name, events in written["stories"].items():
         typing, stories[name] = dict[str, str](), []

@@ -1,5 +1,6 @@
 """Types, events and explanations, and the memory that a reader has of them."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -170,3 +171,8 @@ class Domain:
     memory: Memory  # at the start; readers copy it
     world: Sequence[Event]  # which a reader never sees
     stories: Mapping[str, Sequence[Event]]
+
+    @property
+    def combinations(self) -> int:
+        """Of leaf types, over the world's rules. A test of accuracy asks about each."""
+        return sum(math.prod(len(self.memory.tree.leaves(own)) for own in rule.types) for rule in self.world)

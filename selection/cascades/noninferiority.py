@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 _WIN_RATES = 80
+_MARGIN = 0.995  # of the risk, for the rates between those of the grid
 
 
 def score(losses: Any, wins: Any, trials: int, tolerance: Any) -> Any:
@@ -49,11 +50,15 @@ def critical_score(trials: int, tolerance: float, risk: float) -> float:
     while high - low > 0.003:
         most = _most_losses(distinct, trials, tolerance, bar := (low + high) / 2)[at]
         passing = np.where(most < 0, 0, bdtr(np.maximum(most, 0), trials - wins, loss_rate))
-        # The margin is for the rates between those of the grid.
-        low, high = (low, bar) if np.bincount(which, chance * passing).max() <= 0.995 * risk else (bar, high)
+        low, high = (low, bar) if np.bincount(which, chance * passing).max() <= _MARGIN * risk else (bar, high)
     return high
 
 
 def fewest_trials(tolerance: float, risk: float) -> int:
     """With which a rule that never differs from the reference can pass."""
-    return math.ceil(math.log(0.995 * risk) / math.log1p(-tolerance))
+    return math.ceil(math.log(_MARGIN * risk) / math.log1p(-tolerance))
+
+
+def least_tolerance(trials: int, risk: float) -> float:
+    """The inverse of `fewest_trials`."""
+    return float(1 - (_MARGIN * risk) ** (1 / trials))

@@ -11,7 +11,7 @@ import numpy as np
 from selection.bandits import Floats
 from selection.cascades.certifying import Tested
 from selection.cascades.live import Saved
-from selection.cascades.noninferiority import fewest_trials, score
+from selection.cascades.noninferiority import fewest_trials, least_tolerance, score
 from selection.cascades.search import Rule
 from selection.experiments.logged import LIKE_THE_LOG
 from selection.gains import paired_gain
@@ -144,7 +144,7 @@ def _what_is_needed(found: Findings, tolerance: float, risk: float) -> tuple[str
     prices = [row["cost"] for row in found.singles]
     if min(prices) >= prices[found.reference]:
         return ", since it is the cheapest model. Use it alone, or name a dearer --reference.", {}
-    least = _up(100 * (1 - (0.995 * risk) ** (1 / tests)))
+    least = _up(100 * least_tolerance(tests, risk))
     if tolerance <= 1e-9:
         return (
             " with a tolerance of 0, since no test can show that two rules are equally accurate. Give a --tolerance, "

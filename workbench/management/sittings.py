@@ -11,6 +11,7 @@ from django.core.management import BaseCommand
 
 from workbench.accounts import command_line_user
 from workbench.errors import InputError, counted, suggest
+from workbench.headlines import is_warning
 from workbench.management import terminal
 from workbench.management.base import Parser
 from workbench.management.flags import add_parameters, given_values
@@ -106,7 +107,7 @@ def _show(command: BaseCommand, sitting: Sitting, options: Options, notes: bool 
             lines.append(
                 "It works on this machine while `gima-lab serve` runs. For a class, give that --sittings-host."
             )
-    lines += [note if note.startswith("Warning:") else f"Note: {note}" for note in sitting.notes * notes]
+    lines += [note if is_warning(note) else f"Note: {note}" for note in sitting.notes * notes]
     states = Counter(own["state"] for own in everyone)
     lines += [", ".join(f"{count} {state}" for state, count in states.items()) + "."] * bool(states)
     command.stdout.write(terminal.printable("\n".join(lines)))

@@ -126,7 +126,7 @@ class Task(Generic[S]):
     def play(self, context: "Context[S]") -> Play:
         """Yield the screens that do not depend on responses yet to come, and get back their responses.
 
-        It is replayed from the start for every request, so all its chance must come from `context.rng`.
+        Any request may replay it from the start, so all its chance must come from `context.rng`.
         """
         raise NotImplementedError(f"{self.name} must define play().")
 

@@ -20,8 +20,10 @@ def analyses_of(sitting: Sitting) -> Sequence[Analysis]:
 
 
 def is_ready(sitting: Sitting, analysis: Analysis, user: Any) -> bool:
+    if analysis.after is None:
+        return True
     latest = sitting.runs.filter(experiment=analysis.after, owner=user).defer("inputs", "carry").first()
-    return analysis.after is None or (latest is not None and latest.state == Run.State.DONE)
+    return latest is not None and latest.state == Run.State.DONE
 
 
 def start(sitting: Sitting, analysis: Analysis, export: InputFile, user: Any, *, inline: bool) -> Run:
